@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.20)
+project(pmutab VERSION 1.0.0 LANGUAGES C
+        DESCRIPTION "CPU performance events and metrics, from a name to a count")
+
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  set(top_level ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+  endif()
+else()
+  set(top_level OFF)
+endif()
+
+set(PMUTAB_TREES "" CACHE STRING "Event trees to build in besides arch/; later ones override")
+option(PMUTAB_TESTS "Build the tests" ${top_level})
+option(PMUTAB_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE PMUTAB_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra $<$<BOOL:${PMUTAB_WERROR}>:-Werror>)
+
+find_package(Threads REQUIRED)
+find_library(JANSSON_LIBRARY jansson REQUIRED)
+add_library(jansson::jansson INTERFACE IMPORTED)
+target_link_libraries(jansson::jansson INTERFACE ${JANSSON_LIBRARY})
+
+include(cmake/PmutabTables.cmake)
+add_subdirectory(runtime)
+add_subdirectory(gen)
+add_subdirectory(cli)
+if(PMUTAB_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,12 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+
+# A library, so that tests and fuzzers can call into the commands.
+add_library(pmutab-cli-parts STATIC ${sources})
+target_compile_options(pmutab-cli-parts PUBLIC -iquote${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(pmutab-cli-parts PUBLIC pmutab-static jansson::jansson)
+
+add_executable(pmutab-cli main.c)
+target_link_libraries(pmutab-cli PRIVATE pmutab-cli-parts)
+set_target_properties(pmutab-cli PROPERTIES OUTPUT_NAME pmutab
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

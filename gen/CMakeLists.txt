@@ -1,0 +1,14 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+
+# A library, so that tests and fuzzers can call into the generator.
+add_library(pmutab-gen-parts STATIC ${sources} $<TARGET_OBJECTS:pmutab-core>)
+target_compile_options(pmutab-gen-parts PUBLIC -iquote${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(pmutab-gen-parts PUBLIC
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/runtime)
+target_link_libraries(pmutab-gen-parts PUBLIC jansson::jansson Threads::Threads m)
+include(jevents/embed.cmake OPTIONAL)
+
+add_executable(pmutab-gen main.c)
+target_link_libraries(pmutab-gen PRIVATE pmutab-gen-parts)
+set_target_properties(pmutab-gen PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -1,0 +1,39 @@
+/* Checked records, as the loader hands them to the packer. */
+#ifndef GEN_CATALOG_H
+#define GEN_CATALOG_H
+
+#include "core/db.h"
+
+#include <stddef.h>
+
+/* Text is indexed by pmutab_field and is within core/limits.h. NULL and "" both mean absent, and
+ * PMUTAB_FIELD_TABLE is unused. No text holds a NUL. */
+struct catalog_record {
+    pmutab_kind kind;
+    const char *text[PMT_FIELD_COUNT];
+};
+
+/* Records are in any order, and no two have the same kind, PMU and exact name. Tables may share a
+ * record; the packer then reads it only once. */
+struct catalog_table {
+    const char *name;
+    const struct catalog_record **records;
+    size_t record_count;
+};
+
+struct catalog_row {
+    const char *arch;
+    const char *pattern;
+    const char *version;
+    const char *type;
+    const char *table;
+};
+
+struct catalog {
+    struct catalog_table *tables; /* in any order, with distinct names */
+    size_t table_count;
+    struct catalog_row *rows; /* in the order in which they are tried; each names a table here */
+    size_t row_count;
+};
+
+#endif

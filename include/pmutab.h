@@ -1,0 +1,28 @@
+/* pmutab: CPU performance events and metrics, from a name to a count.
+ *
+ * These hold for every declaration unless it says otherwise:
+ *
+ * Errors     A call that can fail takes a pmutab_error last, which may be NULL. It returns NULL if
+ *            it makes a handle, else a pmutab_status. A search returns false or -1 for "none".
+ * Ownership  What an _open, _prepare or other constructor returns is the caller's, to give to the
+ *            matching _close, which accepts NULL. A handle must outlive those made from it.
+ *            Arguments are not kept after the call.
+ * Text       Getters copy into the caller's buffer as snprintf does and return the full length.
+ *            An absent or unknown field has length 0.
+ * Options    Structs start with their size, and zero is every member's default. A longer struct
+ *            from a newer header is accepted if the members unknown to the library are zero.
+ * Threads    Every handle but an open counter is immutable, so threads may share it.
+ *
+ * The library needs no initialisation. It reads no environment variable, prints nothing and does
+ * not depend on the locale. */
+#ifndef PMUTAB_H
+#define PMUTAB_H
+
+#include <pmutab/count.h>
+#include <pmutab/db.h>
+#include <pmutab/encode.h>
+#include <pmutab/error.h>
+#include <pmutab/machine.h>
+#include <pmutab/metric.h>
+
+#endif

@@ -1,0 +1,29 @@
+/* What the library's own modules may do with an image beyond <pmutab/db.h>. */
+#ifndef PMT_CORE_DB_H
+#define PMT_CORE_DB_H
+
+#include <pmutab/db.h>
+
+enum {
+    PMT_FIELD_COUNT = PMUTAB_FIELD_ROW_TYPE + 1
+};
+
+/* The first record of this name, in any case, on any PMU. `name` need not end in a NUL. */
+bool pmt_db_find_first(const pmutab_db *db, int table, pmutab_kind kind, const char *name,
+                       size_t length, pmutab_record *record);
+
+/* Moves to the table's next record of the same name, in any case. */
+bool pmt_record_next_namesake(pmutab_record *record);
+
+/* The record's table, as a number. */
+int pmt_record_table(const pmutab_record *record);
+
+/* A field that is stored as it stands, without a copy; "" if absent. These are TABLE, PMU, COMPAT,
+ * SCALE_UNIT, TOPIC, COUNTER, PEBS, the latencies, NO_GROUP, DEFAULT_GROUP, AGGREGATION,
+ * CONSTRAINT, the numbers of counters, the flags, and every field of a mapfile row. */
+const char *pmt_record_plain(const pmutab_record *record, pmutab_field field);
+
+/* Any field in memory from malloc; "" if absent, NULL if memory ran out. */
+char *pmt_record_dup(const pmutab_record *record, pmutab_field field);
+
+#endif

@@ -1,0 +1,27 @@
+/* Filling in a pmutab_error. Each function accepts a NULL error and returns the status. */
+#ifndef PMT_CORE_ERROR_H
+#define PMT_CORE_ERROR_H
+
+#include <pmutab/error.h>
+
+#define PMT_PRINTF(format_index, first_index)                                                      \
+    __attribute__((format(printf, format_index, first_index)))
+
+pmutab_status pmt_fail(pmutab_error *error, pmutab_status status, const char *format, ...)
+    PMT_PRINTF(3, 4);
+
+/* Also records which bytes of the caller's string are at fault. */
+pmutab_status pmt_fail_at(pmutab_error *error, pmutab_status status, size_t position, size_t length,
+                          const char *format, ...) PMT_PRINTF(5, 6);
+
+/* Appends the meaning of an errno value, and picks the status from it. */
+pmutab_status pmt_fail_errno(pmutab_error *error, int number, const char *format, ...)
+    PMT_PRINTF(3, 4);
+
+pmutab_status pmt_fail_memory(pmutab_error *error);
+
+/* Copies a caller's size-prefixed options, which may be NULL, shorter or longer, into ours. */
+pmutab_status pmt_copy_options(void *ours, size_t our_size, const void *theirs,
+                               pmutab_error *error);
+
+#endif

@@ -1,0 +1,53 @@
+/* Text and numbers, read and written the same way in every locale. */
+#ifndef PMT_CORE_TEXT_H
+#define PMT_CORE_TEXT_H
+
+#include "core/error.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+static inline char pmt_lower(char c)
+{
+    return (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
+}
+
+static inline bool pmt_is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline bool pmt_is_letter(char c)
+{
+    return pmt_lower(c) >= 'a' && pmt_lower(c) <= 'z';
+}
+
+/* The value of a hexadecimal digit, or -1. */
+static inline int pmt_hex_value(char c)
+{
+    if (pmt_is_digit(c))
+        return c - '0';
+    return pmt_lower(c) >= 'a' && pmt_lower(c) <= 'f' ? pmt_lower(c) - 'a' + 10 : -1;
+}
+
+/* strcasecmp and strncasecmp for ASCII. */
+int pmt_casecmp(const char *a, const char *b);
+int pmt_ncasecmp(const char *a, const char *b, size_t length);
+
+/* Copies as snprintf would, and returns `length`. */
+size_t pmt_copy_text(char *buffer, size_t size, const char *text, size_t length);
+
+/* snprintf in the C locale. */
+size_t pmt_format(char *buffer, size_t size, const char *format, ...) PMT_PRINTF(3, 4);
+size_t pmt_vformat(char *buffer, size_t size, const char *format, va_list arguments)
+    PMT_PRINTF(3, 0);
+
+/* All of the text as decimal or 0x hex, never octal. Gives PMUTAB_ERROR_SYNTAX or _RANGE. */
+pmutab_status pmt_parse_u64(const char *text, size_t length, uint64_t *value);
+
+/* strtod in the C locale. */
+double pmt_parse_double(const char *text, const char **end);
+
+#endif

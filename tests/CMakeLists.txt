@@ -1,0 +1,59 @@
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+set(PMUTAB_LINUX_TREES "" CACHE STRING
+    "Linux source trees to test against; tests that need vendor data use the first")
+
+set(machines ${CMAKE_CURRENT_BINARY_DIR}/machines)
+set(linux_db "")
+add_test(NAME setup.machines COMMAND Python3::Interpreter
+  ${CMAKE_CURRENT_SOURCE_DIR}/support/unpack_machines.py ${machines})
+set_tests_properties(setup.machines PROPERTIES FIXTURES_SETUP data)
+if(PMUTAB_LINUX_TREES)
+  list(GET PMUTAB_LINUX_TREES 0 linux_tree)
+  set(linux_db ${CMAKE_CURRENT_BINARY_DIR}/linux.pmutab)
+  pmutab_compile_tables(OUTPUT ${linux_db} TREES ${linux_tree}/tools/perf/pmu-events/arch)
+  add_custom_target(test-linux-db ALL DEPENDS ${linux_db})
+endif()
+
+string(REPLACE ";" ":" linux_trees "${PMUTAB_LINUX_TREES}")
+set(test_environment
+  PMUTAB_BIN=${PROJECT_BINARY_DIR}/bin
+  PMUTAB_SOURCE_DIR=${PROJECT_SOURCE_DIR}
+  PMUTAB_BUILD_DIR=${PROJECT_BINARY_DIR}
+  PMUTAB_MACHINES=${machines}
+  PMUTAB_LINUX_TREES=${linux_trees}
+  PMUTAB_LINUX_DB=${linux_db}
+  PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support
+  PYTHONDONTWRITEBYTECODE=1)
+
+function(pmutab_register_test name labels)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" SKIP_RETURN_CODE 77
+    FIXTURES_REQUIRED data LABELS "${labels}")
+endfunction()
+
+# A C test. It links the static library and may include the runtime's own headers, unless
+# LIBRARIES names something else.
+function(pmutab_c_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;LABELS;ARGS")
+  if(NOT arg_LIBRARIES)
+    set(arg_LIBRARIES pmutab-static)
+    list(APPEND arg_LABELS runtime)
+  endif()
+  add_executable(${name} ${arg_SOURCES})
+  target_include_directories(${name} PRIVATE
+    ${PROJECT_SOURCE_DIR}/tests/support ${PROJECT_SOURCE_DIR}/runtime)
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+  pmutab_register_test(${name} "${arg_LABELS}" ${name} ${arg_ARGS})
+endfunction()
+
+function(pmutab_python_test name script)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "LABELS;ARGS")
+  pmutab_register_test(${name} "${arg_LABELS}"
+    ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${arg_ARGS})
+endfunction()
+
+file(GLOB areas CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(area IN LISTS areas)
+  get_filename_component(area ${area} DIRECTORY)
+  add_subdirectory(${area})
+endforeach()
