@@ -1,0 +1,41 @@
+/* Reads and checks event trees, and merges them into a catalog. */
+#ifndef GEN_LOAD_LOAD_H
+#define GEN_LOAD_LOAD_H
+
+#include "catalog.h"
+#include "diagnostics.h"
+
+#include <stdio.h>
+
+struct name_list {
+    const char *const *names;
+    size_t count;
+};
+
+/* Zero is the default for all but the trees. */
+struct load_options {
+    struct name_list trees;        /* later ones override earlier ones */
+    struct name_list archs;        /* folders such as "x86" or "test"; "common" is always kept */
+    struct name_list models;       /* "skylake", "arm/cortex-a34" or a table's whole name */
+    bool ignore_unknown_selection; /* an arch or model that no tree has is not an error */
+    bool no_descriptions;
+    bool keep_equal_long_desc; /* keep a long description that equals the brief one */
+    const char *sysroot;       /* a machine whose PMUs' formats and aliases to check against */
+    unsigned jobs;             /* threads; 0 is one for each CPU */
+};
+
+struct load;
+
+/* Never NULL. Flush the diagnostics before freeing the result, whose files they quote. */
+struct load *load_trees(const struct load_options *options, struct diagnostics *diagnostics);
+
+/* Fit for packing only if there was no error. Tables are sorted by name and may be empty. Rows
+ * include ("testarch", "testcpu") if test/test_soc/cpu was kept; "common/common" has none. */
+const struct catalog *load_catalog(const struct load *load);
+
+/* Writes a Make rule by which `target` depends on every file and folder that was read. */
+void load_write_depfile(const struct load *load, const char *target, FILE *out);
+
+void load_free(struct load *load);
+
+#endif

@@ -1,0 +1,34 @@
+/* Input files, as people really save them. */
+#ifndef GEN_SOURCE_H
+#define GEN_SOURCE_H
+
+#include "diagnostics.h"
+
+#include <jansson.h>
+
+enum {
+    SOURCE_SIZE_MAX = 64 << 20
+};
+
+struct source {
+    const char *path; /* the caller's */
+    char *text;       /* no byte-order mark, and a NUL after the end; NULL until it is read */
+    size_t size;
+};
+
+/* Reads the regular file at source->path. UTF-16 with a byte-order mark becomes UTF-8. Reports a
+ * failure and returns false. */
+bool source_read(struct source *source, struct diagnostics *diagnostics);
+
+/* The whole text as one JSON document, which the caller releases; NULL after reporting a fault.
+ * `flags` are jansson's. */
+json_t *source_parse_json(const struct source *source, size_t flags,
+                          struct diagnostics *diagnostics);
+
+/* Reports an error that jansson met in text that starts at `offset`. */
+void source_report_json_error(const struct source *source, size_t offset, const json_error_t *error,
+                              struct diagnostics *diagnostics);
+
+void source_free(struct source *source);
+
+#endif
