@@ -1,0 +1,37 @@
+/* Where a term's value goes in perf_event_attr, as a sysfs format file says: "config:0-7,32-35". */
+#ifndef PMT_CORE_FORMAT_H
+#define PMT_CORE_FORMAT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    PMT_CONFIG_WORDS = 5,         /* config, and config1 to config4 */
+    PMT_BIT_FIELD_TEXT_SIZE = 160 /* holds any field's text */
+};
+
+struct pmt_bit_field {
+    unsigned word;
+    uint64_t mask; /* never 0; a value's bits fill it from the lowest up */
+};
+
+/* The number of "config" to "config4", or -1. */
+int pmt_config_word(const char *name, size_t length);
+const char *pmt_config_word_name(unsigned word);
+
+bool pmt_bit_field_parse(const char *text, size_t length, struct pmt_bit_field *field);
+
+/* The reverse, as snprintf would write it. */
+size_t pmt_bit_field_text(const struct pmt_bit_field *field, char *buffer, size_t size);
+
+/* The largest value that fits. */
+uint64_t pmt_bit_field_max(const struct pmt_bit_field *field);
+
+/* Spreads a value over the mask. False, with `bits` untouched, if it does not fit. */
+bool pmt_bit_field_pack(const struct pmt_bit_field *field, uint64_t value, uint64_t *bits);
+
+/* The field's value in a config word. */
+uint64_t pmt_bit_field_unpack(const struct pmt_bit_field *field, uint64_t word);
+
+#endif

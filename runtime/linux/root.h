@@ -1,0 +1,80 @@
+/* Reads small text files under a root: a folder, or files held in memory. A file or folder that is
+ * absent gives PMUTAB_ERROR_NOT_FOUND, and leaves `error` alone. */
+#ifndef PMT_LINUX_ROOT_H
+#define PMT_LINUX_ROOT_H
+
+#include "core/error.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum {
+    PMT_PATH_SIZE = 1024,      /* of a path below the root */
+    PMT_FILE_MAX = 65535,      /* bytes in a sysfs file: a page, where pages are largest */
+    PMT_FOLDER_MAX = 65536,    /* entries in a folder */
+    PMT_SHORT_FILE_SIZE = 256, /* a buffer for a file that holds one word */
+};
+
+/* Strings from malloc. Zero is the empty list. */
+struct pmt_names {
+    char **names;
+    size_t count;
+    size_t capacity;
+};
+
+pmutab_status pmt_names_add(struct pmt_names *names, const char *name, size_t length,
+                            pmutab_error *error);
+void pmt_names_free(struct pmt_names *names);
+
+/* Files in memory. Zero is the empty set. */
+struct pmt_files {
+    struct pmt_names paths_and_texts; /* alternating */
+};
+
+/* Copies both strings. Of two files with one path, the later counts. */
+pmutab_status pmt_files_add(struct pmt_files *files, const char *path, const char *text,
+                            pmutab_error *error);
+void pmt_files_free(struct pmt_files *files);
+
+struct pmt_root {
+    const char *folder; /* "" for the running machine; NULL to read `files` */
+    const struct pmt_files *files;
+};
+
+/* Formats a path and returns it. One that is too long becomes a path that no file has. */
+const char *pmt_path(char path[PMT_PATH_SIZE], const char *format, ...) PMT_PRINTF(2, 3);
+
+bool pmt_root_has(const struct pmt_root *root, const char *path);
+
+/* As much of a file as fits, without a byte-order mark or the white space at either end. */
+pmutab_status pmt_root_read_start(const struct pmt_root *root, const char *path, char *buffer,
+                                  size_t size, pmutab_error *error);
+
+/* The same for a whole file, which is an error if it does not fit. */
+pmutab_status pmt_root_read(const struct pmt_root *root, const char *path, char *buffer,
+                            size_t size, pmutab_error *error);
+
+/* The same for up to PMT_FILE_MAX bytes, in memory from malloc. */
+pmutab_status pmt_root_dup(const struct pmt_root *root, const char *path, char **text,
+                           pmutab_error *error);
+
+/* A file that holds one decimal or hexadecimal number, perhaps negative. */
+pmutab_status pmt_root_read_number(const struct pmt_root *root, const char *path, long long *value,
+                                   pmutab_error *error);
+
+/* A folder's entries, but for hidden ones, sorted without regard to case and then with. After a
+ * failure the list is empty. */
+pmutab_status pmt_root_list(const struct pmt_root *root, const char *path, struct pmt_names *names,
+                            pmutab_error *error);
+
+/* Reports that a file does not hold what it should: `wanted` is such as "a list of CPUs". */
+pmutab_status pmt_root_fail_content(const struct pmt_root *root, const char *path, const char *text,
+                                    const char *wanted, pmutab_error *error);
+
+/* For a file that may be absent. */
+static inline pmutab_status pmt_optional(pmutab_status status)
+{
+    return status == PMUTAB_ERROR_NOT_FOUND ? PMUTAB_OK : status;
+}
+
+#endif

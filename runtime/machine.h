@@ -1,0 +1,97 @@
+/* What the library's own modules may ask of a machine beyond <pmutab/machine.h>. Whatever these
+ * hand out lives as long as the machine. Once a call has succeeded, repeating it reads no file and
+ * allocates nothing. PMUTAB_ERROR_NOT_FOUND leaves `error` alone. */
+#ifndef PMT_MACHINE_H
+#define PMT_MACHINE_H
+
+#include "linux/pmu.h"
+
+#include <pmutab/machine.h>
+
+enum pmt_source {
+    PMT_SOURCE_LIVE,
+    PMT_SOURCE_SYSROOT,
+    PMT_SOURCE_DESCRIBED
+};
+
+struct pmt_model {
+    const char *cpuid; /* "" if there is none */
+    int table;         /* in the machine's db, or -1 */
+    bool fallback;     /* the CPU is unknown, and the table holds only architectural events */
+    pmutab_record row; /* its db is NULL if no row matched */
+};
+
+enum pmt_table_role {
+    PMT_TABLE_MODEL, /* also a forced table */
+    PMT_TABLE_COMMON,
+    PMT_TABLE_SYS,
+    PMT_TABLE_BASE
+};
+
+struct pmt_table {
+    const pmutab_db *db;
+    int table;
+    enum pmt_table_role role;
+};
+
+enum pmt_source pmt_machine_source(const pmutab_machine *machine);
+const pmutab_db *pmt_machine_db(const pmutab_machine *machine); /* may be NULL */
+const char *pmt_machine_arch(const pmutab_machine *machine);    /* "" if unknown */
+bool pmt_machine_table_is_forced(const pmutab_machine *machine);
+
+/* 0 <= model < pmutab_machine_model_count. */
+const struct pmt_model *pmt_machine_model(const pmutab_machine *machine, int model);
+
+/* The tables, in the order of search. */
+const struct pmt_table *pmt_machine_tables(const pmutab_machine *machine, size_t *count);
+
+/* Steps through the records of one name, in any case, in the order of search. Start with a zeroed
+ * record. Sys records that do not apply are left out, but hidden records are not: for each PMU the
+ * first record wins. */
+pmutab_status pmt_machine_next_named(const pmutab_machine *machine, pmutab_kind kind,
+                                     const char *name, size_t length, pmutab_record *record,
+                                     pmutab_error *error);
+
+/* The PMUs that a record is for: by its PMU pattern, its Compat, and on big.LITTLE its table. */
+pmutab_status pmt_machine_record_pmus(const pmutab_machine *machine, const pmutab_record *record,
+                                      const struct pmt_pmu_set **set, pmutab_error *error);
+
+pmutab_status pmt_machine_core_pmus(const pmutab_machine *machine, const struct pmt_pmu_set **set,
+                                    pmutab_error *error);
+
+/* Reads a few files for every PMU, so try the narrower calls first. */
+pmutab_status pmt_machine_all_pmus(const pmutab_machine *machine, const struct pmt_pmu_set **set,
+                                   pmutab_error *error);
+
+/* The PMU of exactly this name. */
+pmutab_status pmt_machine_find_pmu(const pmutab_machine *machine, const char *name, size_t length,
+                                   const pmutab_pmu **pmu, pmutab_error *error);
+
+/* The encoder's cache for the whole machine; each PMU has one too. */
+pmt_attachment_slot *pmt_machine_attachment(const pmutab_machine *machine);
+
+/* Provided by the encoder, and called when a described machine's PMUs are first needed. It adds
+ * the files that sysfs would have, with paths from the PMU's name on: "cpu/type" holding "4",
+ * "cpu/format/event", "cpu/events/slots", and an empty "cpu_atom/cpus" to mark a core PMU that is
+ * not called cpu. It may read the machine's models and RULE records, but not its PMUs. */
+pmutab_status pmt_describe_pmus(const pmutab_machine *machine, struct pmt_files *files,
+                                pmutab_error *error);
+
+/* A formula's constant, without its '#' and in any case: smt_on, has_pmem, slots, system_tsc_freq,
+ * num_cpus, num_cpus_online, num_cores, num_dies or num_packages. PMUTAB_ERROR_NOT_FOUND means
+ * another name, or that this machine does not tell. */
+pmutab_status pmt_machine_constant(const pmutab_machine *machine, const char *name, double *value,
+                                   pmutab_error *error);
+
+/* A number in /proc/sys/kernel: "nmi_watchdog", "perf_event_paranoid". Read anew each time. */
+bool pmt_machine_kernel_setting(const pmutab_machine *machine, const char *name, long *value);
+
+/* Calls `visit` for each tracepoint that matches two globs, in order of name, until it fails. Reads
+ * tracefs anew each time. PMUTAB_ERROR_NOT_FOUND: no match; _UNSUPPORTED: there is no tracefs. */
+typedef pmutab_status pmt_tracepoint_visitor(void *context, const char *system, const char *name,
+                                             uint64_t id, pmutab_error *error);
+pmutab_status pmt_machine_tracepoints(const pmutab_machine *machine, const char *system,
+                                      const char *name, pmt_tracepoint_visitor *visit,
+                                      void *context, pmutab_error *error);
+
+#endif
