@@ -1,0 +1,68 @@
+/* The text of a RULE record: lines of "key=value". docs/pmu-rules.md describes each key. */
+#ifndef PMT_CORE_RULE_H
+#define PMT_CORE_RULE_H
+
+#include "core/span.h"
+
+#include <pmutab/error.h>
+
+enum pmt_rule_key {
+    PMT_RULE_UNKNOWN,           /* from a later release; ignored */
+    PMT_RULE_UNKNOWN_CONDITION, /* likewise, but it starts "if-", so the rule does not apply */
+
+    PMT_RULE_IF_ARCH, /* these four take globs, separated by spaces, as the record's PMU does */
+    PMT_RULE_IF_CPUID,
+    PMT_RULE_IF_TABLE,
+    PMT_RULE_IF_NOT_PMU,
+    PMT_RULE_IF_KIND,
+    PMT_RULE_IF_EVENT,
+    PMT_RULE_IF_UNIT,
+
+    PMT_RULE_ASSUME_TYPE,
+    PMT_RULE_FORMAT, /* format.FIELD */
+    PMT_RULE_EVENT,  /* event.NAME */
+
+    PMT_RULE_NO_EXCLUDE,
+    PMT_RULE_NO_EXCLUDE_IDLE,
+    PMT_RULE_NO_SAMPLING,
+    PMT_RULE_SYSTEM_WIDE,
+    PMT_RULE_ANY_GROUP,
+    PMT_RULE_LISTED_CPUS_ONLY,
+    PMT_RULE_PRECISE_CAP,
+    PMT_RULE_MAX, /* max.FIELD */
+    PMT_RULE_CONFIG_MASK,
+    PMT_RULE_EXEMPT_CONFIG,
+    PMT_RULE_UNIQUE_FIELD,
+    PMT_RULE_LEADER_NAME,
+    PMT_RULE_LEADER_CONFIG,
+    PMT_RULE_LEADER_MASK,
+    PMT_RULE_MEMBER_CONFIG,
+    PMT_RULE_MEMBER_MASK,
+
+    PMT_RULE_PFM_MODIFIER, /* pfm-modifier.NAME */
+    PMT_RULE_PFM_IGNORED,
+    PMT_RULE_PFM_REFUSED,
+    PMT_RULE_PFM_ADJUSTS,
+    PMT_RULE_PFM_NEEDS, /* pfm-needs.FIELD */
+    PMT_RULE_PFM_EVENT, /* pfm-event.NAME */
+    PMT_RULE_PFM_PMU,   /* pfm-pmu.NAME */
+    PMT_RULE_PFM_BOX,   /* pfm-box.NAME */
+};
+
+struct pmt_rule_line {
+    enum pmt_rule_key key;
+    struct pmt_span subject; /* what follows the key's first dot */
+    struct pmt_span value;
+};
+
+/* Reads the line at *text and moves past it. False at the end. */
+bool pmt_rule_next(const char **text, struct pmt_rule_line *line);
+
+/* Whether `key` is known and `value` suits it; a flag is "1" or "0". The message names the fault
+ * and the nearest keys. */
+pmutab_status pmt_rule_check(const char *key, const char *value, pmutab_error *error);
+
+/* Whether one of some globs, separated by spaces, covers all of `text`. */
+bool pmt_rule_globs_match(struct pmt_span globs, const char *text);
+
+#endif

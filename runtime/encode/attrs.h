@@ -1,0 +1,87 @@
+/* What the library's own modules may see of an encoded list. All of it is read-only to them. */
+#ifndef PMT_ENCODE_ATTRS_H
+#define PMT_ENCODE_ATTRS_H
+
+#include <pmutab/encode.h>
+
+#include <linux/perf_event.h>
+
+/* The attr as of Linux 7.3, however old or new the host's header is. */
+enum {
+    PMT_EVENT_ATTR_SIZE = 144
+};
+
+union pmt_event_attr {
+    struct perf_event_attr fields; /* size is 0: pmt_event_attr_size gives it */
+    uint64_t words[PMT_EVENT_ATTR_SIZE / 8];
+};
+
+enum pmt_attr_flag {
+    PMT_ATTR_TOOL = 1 << 0, /* config holds the tool event's code: 1 duration, 2 user, 3 system */
+    PMT_ATTR_SYSTEM_WIDE = 1 << 1,
+    PMT_ATTR_PER_PACKAGE = 1 << 2,
+    PMT_ATTR_SNAPSHOT = 1 << 3,
+    PMT_ATTR_PER_CORE = 1 << 4,
+    PMT_ATTR_WEAK = 1 << 5,
+    PMT_ATTR_PRECISE_MAX = 1 << 6,
+    PMT_ATTR_RETIRE_LATENCY = 1 << 7,
+    PMT_ATTR_BPF = 1 << 8,
+    PMT_ATTR_CORE = 1 << 9,          /* on a core PMU */
+    PMT_ATTR_ANY_GROUP = 1 << 10,    /* software, tracepoint, msr: uses no hardware counter */
+    PMT_ATTR_NO_EXCLUDE = 1 << 11,   /* its PMU refuses every exclude bit */
+    PMT_ATTR_TYPED_LEVELS = 1 << 12, /* the user chose among user, kernel and hypervisor */
+    PMT_ATTR_TYPED_GUEST = 1 << 13,  /* the user chose between guest and host */
+    PMT_ATTR_NEEDS_LEADER = 1 << 14, /* opens only in a group led by a PMT_ATTR_IS_LEADER attr */
+    PMT_ATTR_IS_LEADER = 1 << 15,    /* Intel's slots */
+    PMT_ATTR_NAMED = 1 << 16,        /* `name` is from a name= term */
+    PMT_ATTR_PARAMETER = 1 << 17,    /* a `?` took its value from the options */
+};
+
+struct pmt_target; /* a PMU with its rules; one for each PMU of a machine, so compare pointers */
+
+struct pmt_attr {
+    union pmt_event_attr attr;
+    const struct pmt_target *target;
+    const char *pmu;  /* its name, valid while the machine is open; "software", "tool" */
+    const char *name; /* as PMUTAB_ATTR_NAME */
+    const char *cpus; /* "0-3,8"; "" for any CPU */
+    const char *unit; /* "" if none */
+    double scale;
+    /* The table's event, for PMUTAB_FIELD_COUNTER, _PEBS and the latencies; db is NULL if none. */
+    pmutab_record record;
+    uint32_t flags;    /* of pmt_attr_flag */
+    int32_t event;     /* which typed event, from 0; -1 for a leader that a rule added */
+    int32_t group;     /* which typed {group}, from 0; -1 if none */
+    uint32_t leader;   /* an index into the list */
+    uint32_t position; /* the typed event within the text */
+    uint32_t length;
+};
+
+struct pmt_text_block;
+
+struct pmutab_attrs {
+    struct pmt_attr *items;
+    size_t count;
+    size_t capacity;
+    bool pfm_syntax;
+    struct pmt_text_block *text;
+};
+
+/* The least size that the kernel knows and that holds every field that is set. */
+uint32_t pmt_event_attr_size(const union pmt_event_attr *attr);
+
+/* Whether two attrs, of any lists of one machine, may share a group: they are on one PMU or one of
+ * them uses no hardware counter, and no rule makes them clash. A set may if every pair may. */
+bool pmt_attrs_may_group(const struct pmt_attr *a, const struct pmt_attr *b);
+
+/* For an attr with PMT_ATTR_NEEDS_LEADER, its leader with the same exclude bits. The leader's text
+ * is valid while the machine is open. pmutab_encode has already put one in front of such attrs. */
+void pmt_attr_make_leader(const struct pmt_attr *member, struct pmt_attr *leader);
+
+/* PMUTAB_OK if `text`, in perf's syntax, encodes on this machine, with any value for a `?`.
+ * PMUTAB_ERROR_NOT_FOUND, with `error` untouched, if not. Much faster than a failed pmutab_encode,
+ * which searches for a remedy. Other statuses are failures of memory or of the system. */
+pmutab_status pmt_event_exists(const pmutab_machine *machine, const char *text,
+                               pmutab_error *error);
+
+#endif
