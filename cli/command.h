@@ -47,9 +47,10 @@ struct cli {
     const char *cpuid; /* --cpuid, else PERF_CPUID */
     const char *table;
     bool json;
+    bool cpuid_is_from_environment;
 
     pmutab_db *db; /* through cli_db and cli_machine */
-    struct pmutab_machine *machine;
+    pmutab_machine *machine;
 };
 
 /* The option's last value, "" if it takes none, or NULL if it was not given. */
@@ -63,9 +64,10 @@ bool cli_integer_value(const struct cli *cli, int option, long long least, long 
 int cli_usage_error(const struct cli *cli, const char *format, ...) CLI_PRINTF(2, 3);
 
 /* What the common options select, opened on first use and closed after the command returns.
- * NULL once the failure has been reported: return CLI_FAILED. */
+ * NULL once the failure has been reported: return CLI_FAILED.
+ * A command that needs the running machine's PMUs first sets an absent sysroot to "/". */
 const pmutab_db *cli_db(struct cli *cli);
-const struct pmutab_machine *cli_machine(struct cli *cli);
+const pmutab_machine *cli_machine(struct cli *cli);
 
 /* Each is defined in the file of its name. */
 extern const struct cli_command cli_info_command, cli_list_command, cli_show_command,

@@ -65,6 +65,9 @@ void cli_warn(const char *format, ...) CLI_PRINTF(1, 2);
  * fault; or NULL. */
 int cli_report(const pmutab_error *error, const char *subject);
 
+/* Puts the path, which may be NULL, before a message that does not name it. */
+int cli_report_file(const pmutab_error *error, const char *path);
+
 /* Programs */
 
 /* Prints one object on a line, and releases it. */

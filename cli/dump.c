@@ -1,0 +1,102 @@
+#include "command.h"
+#include "record.h"
+
+#include <string.h>
+
+/* All but mapfile rows, whose order runs across tables. */
+static const pmutab_kind table_kinds[] = {PMUTAB_KIND_EVENT, PMUTAB_KIND_METRIC, PMUTAB_KIND_GROUP,
+                                          PMUTAB_KIND_COUNTERS, PMUTAB_KIND_RULE};
+
+enum {
+    TABLE_KIND_COUNT = sizeof table_kinds / sizeof *table_kinds,
+};
+
+static void dump_kind(const pmutab_db *db, int table, pmutab_kind kind)
+{
+    pmutab_record record = {0};
+    while (!ferror(stdout) && pmutab_db_next(db, table, kind, NULL, NULL, &record))
+        cli_json_line(stdout, cli_record_json(&record));
+}
+
+static void dump_table(const pmutab_db *db, int table)
+{
+    for (int i = 0; i < TABLE_KIND_COUNT; i++)
+        dump_kind(db, table, table_kinds[i]);
+}
+
+static int dump_named_table(struct cli *cli)
+{
+    int table = pmutab_db_find_table(cli->db, cli->table);
+    /* Opening a machine fails with the nearest names. */
+    if (table < 0)
+        return cli_machine(cli) ? cli_fail("no table '%s'", cli->table) : CLI_FAILED;
+    dump_table(cli->db, table);
+    dump_kind(cli->db, table, PMUTAB_KIND_MAP_ROW);
+    return CLI_OK;
+}
+
+static int dump_machine(const pmutab_machine *machine)
+{
+    pmutab_error error;
+    for (int i = 0; i < TABLE_KIND_COUNT; i++) {
+        pmutab_record record = {0};
+        pmutab_status status;
+        while (
+            !(status = pmutab_machine_next(machine, table_kinds[i], NULL, NULL, &record, &error)))
+            cli_json_line(stdout, cli_record_json(&record));
+        if (status != PMUTAB_ERROR_NOT_FOUND)
+            return cli_report(&error, NULL);
+    }
+    return CLI_OK;
+}
+
+static bool is_in_folder(const char *table, const char *folder)
+{
+    size_t length = strlen(folder);
+    return table && strncmp(table, folder, length) == 0 && table[length] == '/';
+}
+
+/* NULL means every architecture. */
+static int dump_arch(const pmutab_db *db, const char *arch)
+{
+    bool found = false;
+    for (int table = 0; table < pmutab_db_table_count(db); table++) {
+        if (arch && !is_in_folder(pmutab_db_table_name(db, table), arch))
+            continue;
+        dump_table(db, table);
+        found = true;
+    }
+    for (pmutab_record row = {0}; pmutab_db_next(db, -1, PMUTAB_KIND_MAP_ROW, NULL, NULL, &row);) {
+        json_t *object = cli_record_json(&row);
+        if (!arch || is_in_folder(json_string_value(json_object_get(object, "table")), arch))
+            cli_json_line(stdout, json_incref(object));
+        json_decref(object);
+    }
+    if (arch && !found)
+        return cli_fail("no table is for '%s'; 'pmutab list --tables' names them all", arch);
+    return CLI_OK;
+}
+
+static int run(struct cli *cli)
+{
+    if (!cli_db(cli))
+        return CLI_FAILED;
+    if (cli->table)
+        return dump_named_table(cli);
+    if (cli->sysroot || (cli->cpuid && !cli->cpuid_is_from_environment))
+        return cli_machine(cli) ? dump_machine(cli->machine) : CLI_FAILED;
+    return dump_arch(cli->db, cli->arch);
+}
+
+const struct cli_command cli_dump_command = {
+    .name = "dump",
+    .summary = "print an image's records as JSON",
+    .description =
+        "Print every record of the image with all its fields, one JSON object a line. Its \"kind\" "
+        "is event, metric, group, counters, rule or map_row.\n"
+        "\n"
+        "--table keeps one table and --arch one architecture's. --cpuid or --sysroot gives the "
+        "records that apply to that machine, generic ones included.",
+    .examples = "pmutab dump --db linux.pmutab --table x86/skylakex",
+    .run = run,
+};

@@ -1,0 +1,44 @@
+/* Opens what the common options select. */
+#include "options.h"
+
+#include <stdlib.h>
+
+const pmutab_db *cli_db(struct cli *cli)
+{
+    if (cli->db)
+        return cli->db;
+    pmutab_error error;
+    cli->db =
+        cli->db_path ? pmutab_db_open_file(cli->db_path, &error) : pmutab_db_open_builtin(&error);
+    if (!cli->db)
+        cli_report_file(&error, cli->db_path);
+    return cli->db;
+}
+
+const pmutab_machine *cli_machine(struct cli *cli)
+{
+    if (cli->machine || !cli_db(cli))
+        return cli->machine;
+    pmutab_machine_options options = {.size = sizeof options,
+                                      .sysroot = cli->sysroot,
+                                      .arch = cli->arch,
+                                      .cpuid = cli->cpuid,
+                                      .table = cli->table};
+    /* As in perf, PERF_CPUID changes the running machine's id and keeps its PMUs. */
+    if (cli->cpuid_is_from_environment && !cli->sysroot && !cli->arch)
+        options.sysroot = "/";
+
+    pmutab_error error;
+    cli->machine = pmutab_machine_open(cli->db, &options, &error);
+    if (!cli->machine)
+        cli_report(&error, NULL);
+    return cli->machine;
+}
+
+void cli_release(struct cli *cli)
+{
+    pmutab_machine_close(cli->machine);
+    pmutab_db_close(cli->db);
+    free(cli->operands);
+    free(cli->given);
+}

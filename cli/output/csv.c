@@ -1,0 +1,27 @@
+#include "output.h"
+
+#include <string.h>
+
+static bool starts_formula(const char *text)
+{
+    char first = text[strspn(text, " ")];
+    return first && strchr("=+-@", first);
+}
+
+void cli_csv_field(FILE *out, const char *text, const char *separator)
+{
+    /* A spreadsheet may split at ',' or ';' whichever separator was asked for. */
+    bool quoted = strpbrk(text, "\",;") || (*separator && strstr(text, separator));
+    if (quoted)
+        fputc('"', out);
+    if (starts_formula(text))
+        fputc('\'', out);
+    while (*text) {
+        size_t length = strcspn(text, "\"");
+        cli_print(out, "%.*s", (int)length, text);
+        for (text += length; *text == '"'; text++)
+            fputs("\"\"", out);
+    }
+    if (quoted)
+        fputc('"', out);
+}

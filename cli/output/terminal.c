@@ -1,0 +1,112 @@
+#include "output.h"
+#include "output/character.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum {
+    DEFAULT_WIDTH = 80,
+    WIDTH_MAX = 10000,
+    WRAPPED_WIDTH_MIN = 20,
+    ESCAPE_COLUMNS = 4,
+};
+
+static bool reorders_text(wchar_t character)
+{
+    return (character >= 0x202a && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
+/* Returns the columns used. Only measures if `out` is NULL. */
+static int put_visibly(FILE *out, const char *text, size_t length)
+{
+    int columns = 0;
+    for (size_t at = 0; at < length;) {
+        wchar_t character = 0;
+        size_t bytes = cli_read_character(text + at, length - at, &character);
+        int width = bytes && !reorders_text(character) ? wcwidth(character) : -1;
+        if (width < 0) {
+            if (out)
+                fprintf(out, "\\x%02x", (unsigned char)text[at]);
+            bytes = 1;
+            width = ESCAPE_COLUMNS;
+        } else if (out) {
+            fwrite(text + at, 1, bytes, out);
+        }
+        at += bytes;
+        columns += width;
+    }
+    return columns;
+}
+
+int cli_columns(const char *text, size_t length)
+{
+    return put_visibly(NULL, text, length);
+}
+
+int cli_print(FILE *out, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = cli_vformat(format, arguments);
+    va_end(arguments);
+
+    bool ends_line = *format && format[strlen(format) - 1] == '\n';
+    int columns = put_visibly(out, text, strlen(text) - ends_line);
+    if (ends_line)
+        fputc('\n', out);
+    free(text);
+    return columns;
+}
+
+static bool shows_colour(FILE *out)
+{
+    const char *no_colour = getenv("NO_COLOR");
+    const char *terminal = getenv("TERM");
+    return !(no_colour && *no_colour) && terminal && strcmp(terminal, "dumb") != 0 &&
+           isatty(fileno(out));
+}
+
+void cli_style(FILE *out, enum cli_style style)
+{
+    static const int codes[] = {[CLI_PLAIN] = 0, [CLI_BOLD] = 1,   [CLI_DIM] = 2,
+                                [CLI_RED] = 31,  [CLI_GREEN] = 32, [CLI_YELLOW] = 33};
+    if (shows_colour(out))
+        fprintf(out, "\033[%dm", codes[style]);
+}
+
+int cli_width(FILE *out)
+{
+    const char *setting = getenv("COLUMNS");
+    long columns = setting ? strtol(setting, NULL, 10) : 0;
+    if (columns > 0)
+        return columns < WIDTH_MAX ? (int)columns : WIDTH_MAX;
+    struct winsize window = {0};
+    if (ioctl(fileno(out), TIOCGWINSZ, &window) == 0 && window.ws_col)
+        return window.ws_col;
+    return DEFAULT_WIDTH;
+}
+
+void cli_wrap(FILE *out, int column, int indent, const char *text)
+{
+    static const char spaces[] = " \t\r\n";
+    int width = cli_width(out);
+    if (width < indent + WRAPPED_WIDTH_MIN)
+        width = indent + WRAPPED_WIDTH_MIN;
+
+    for (bool first = true; *(text += strspn(text, spaces)); first = false) {
+        size_t length = strcspn(text, spaces);
+        if (!first && column + 1 + cli_columns(text, length) > width) {
+            fprintf(out, "\n%*s", indent, "");
+            column = indent;
+        } else if (!first) {
+            fputc(' ', out);
+            column++;
+        }
+        column += put_visibly(out, text, length);
+        text += length;
+    }
+    fputc('\n', out);
+}
