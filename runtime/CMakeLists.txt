@@ -29,3 +29,8 @@ set_target_properties(pmutab-shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERS
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libpmutab.map)
 target_link_options(pmutab-shared PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libpmutab.map)
+
+set_target_properties(pmutab-shared PROPERTIES EXPORT_NAME pmutab)
+set_target_properties(pmutab-static PROPERTIES EXPORT_NAME static)
+add_library(pmutab::pmutab ALIAS pmutab-shared)
+add_library(pmutab::static ALIAS pmutab-static)

@@ -22,6 +22,7 @@ set(test_environment
   PMUTAB_MACHINES=${machines}
   PMUTAB_LINUX_TREES=${linux_trees}
   PMUTAB_LINUX_DB=${linux_db}
+  PMUTAB_SANITIZE=${PMUTAB_SANITIZE}
   PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support
   PYTHONDONTWRITEBYTECODE=1)
 
@@ -39,6 +40,9 @@ function(pmutab_c_test name)
     set(arg_LIBRARIES pmutab-static)
     list(APPEND arg_LABELS runtime)
   endif()
+  if(NOT PMUTAB_PROGRAMS AND arg_LIBRARIES MATCHES "-parts|jansson")
+    return()
+  endif()
   add_executable(${name} ${arg_SOURCES})
   target_include_directories(${name} PRIVATE
     ${PROJECT_SOURCE_DIR}/tests/support ${PROJECT_SOURCE_DIR}/runtime)
@@ -46,7 +50,11 @@ function(pmutab_c_test name)
   pmutab_register_test(${name} "${arg_LABELS}" ${name} ${arg_ARGS})
 endfunction()
 
+# A Python test. It runs the programs, so a build that cannot do that has none.
 function(pmutab_python_test name script)
+  if(NOT PMUTAB_PROGRAMS OR CMAKE_CROSSCOMPILING)
+    return()
+  endif()
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "LABELS;ARGS")
   pmutab_register_test(${name} "${arg_LABELS}"
     ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${arg_ARGS})

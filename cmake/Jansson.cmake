@@ -1,0 +1,12 @@
+if(TARGET jansson::jansson)
+  return()
+endif()
+
+find_library(JANSSON_LIBRARY jansson)
+find_path(JANSSON_INCLUDE_DIR jansson.h)
+if(NOT JANSSON_LIBRARY OR NOT JANSSON_INCLUDE_DIR)
+  message(FATAL_ERROR "pmutab's programs need jansson (libjansson-dev on Debian).")
+endif()
+add_library(jansson::jansson INTERFACE IMPORTED)
+target_link_libraries(jansson::jansson INTERFACE ${JANSSON_LIBRARY})
+target_include_directories(jansson::jansson INTERFACE ${JANSSON_INCLUDE_DIR})
