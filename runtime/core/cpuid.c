@@ -40,8 +40,8 @@ static pmutab_status match_x86(const char *pattern, const char *cpuid, pmutab_er
         return PMUTAB_ERROR_NOT_FOUND;
     if (pmt_cpuid_pattern_has_stepping(pattern)) {
         pmutab_status status = pmt_pattern_match(pattern, cpuid, error);
-        /* The hyphens may belong to different alternatives, each without a stepping. */
-        if (status != PMUTAB_ERROR_NOT_FOUND || !strchr(pattern, '|'))
+        /* The stepping may be optional, or in only one of several alternatives. */
+        if (status != PMUTAB_ERROR_NOT_FOUND)
             return status;
     }
     return pmt_pattern_match(pattern, model, error);

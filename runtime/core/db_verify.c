@@ -1,0 +1,81 @@
+/* Checking a whole image. */
+#include "core/error.h"
+#include "core/image.h"
+#include "core/pattern.h"
+#include "core/text.h"
+
+/* What is wrong with the record, or NULL. `previous` is the name before it. */
+static const char *record_fault(const pmutab_record *record, char previous[PMT_NAME_BUFFER])
+{
+    char name[PMT_NAME_BUFFER];
+    uint32_t offset = record->opaque[PMT_AT_NAME];
+    size_t length = pmt_expand_name(record->db, &offset, name);
+    if (length == 0 || length != strlen(name))
+        return "has an unreadable name";
+    if (pmt_casecmp(previous, name) > 0)
+        return "is out of order";
+    memcpy(previous, name, length + 1);
+
+    pmutab_record found;
+    if (!pmutab_db_find(record->db, pmt_record_table(record), pmutab_record_kind(record),
+                        pmt_record_plain(record, PMUTAB_FIELD_PMU), name, &found) ||
+        found.opaque[PMT_AT_NEXT] != record->opaque[PMT_AT_NEXT])
+        return "is not where the index says";
+    if (pmt_expand_encoding(record, NULL, 0) == SIZE_MAX)
+        return "has an unreadable encoding";
+    for (int place = 0; place < PMT_TEXT_FIELDS; place++)
+        if (pmt_expand_text(record, pmt_text_field(place), NULL, 0) == SIZE_MAX)
+            return "has unreadable text";
+    return NULL;
+}
+
+static pmutab_status verify_table(const pmutab_db *db, int table, pmutab_error *error)
+{
+    const char *name = pmutab_db_table_name(db, table);
+    if (pmutab_db_find_table(db, name) != table)
+        return pmt_fail(error, PMUTAB_ERROR_DAMAGED,
+                        "the image is damaged: table '%.255s' is out of order", name);
+    for (int kind = 0; kind < PMT_NAMED_KINDS; kind++) {
+        char last[PMT_NAME_BUFFER] = "";
+        pmutab_record record = {0};
+        while (pmutab_db_next(db, table, (pmutab_kind)kind, NULL, NULL, &record)) {
+            const char *fault = record_fault(&record, last);
+            if (fault)
+                return pmt_fail(error, PMUTAB_ERROR_DAMAGED,
+                                "the image is damaged: in table '%.255s', a record near '%s' %s",
+                                name, last, fault);
+        }
+    }
+    return PMUTAB_OK;
+}
+
+static pmutab_status verify_map_rows(const pmutab_db *db, pmutab_error *error)
+{
+    pmutab_record row = {0};
+    while (pmutab_db_next(db, -1, PMUTAB_KIND_MAP_ROW, NULL, NULL, &row)) {
+        pmutab_status status =
+            pmt_pattern_match(pmt_record_plain(&row, PMUTAB_FIELD_NAME), "", NULL);
+        if (status == PMUTAB_ERROR_NO_MEMORY)
+            return pmt_fail_memory(error);
+        if ((status != PMUTAB_OK && status != PMUTAB_ERROR_NOT_FOUND) ||
+            pmt_record_table(&row) >= pmutab_db_table_count(db))
+            return pmt_fail(error, PMUTAB_ERROR_DAMAGED,
+                            "the image is damaged: mapfile row %u is unusable",
+                            row.opaque[PMT_AT_CLASS] + 1);
+    }
+    return PMUTAB_OK;
+}
+
+pmutab_status pmutab_db_verify(const pmutab_db *db, pmutab_error *error)
+{
+    uint32_t stated = (uint32_t)pmt_load64(db->image + PMT_HEADER_CHECKSUM);
+    uint32_t actual = pmt_image_checksum(db->image, db->size);
+    if (stated != actual)
+        return pmt_fail(error, PMUTAB_ERROR_DAMAGED,
+                        "the image is damaged: its checksum is %08x, not the stated %08x", actual,
+                        stated);
+    pmutab_status status = verify_map_rows(db, error);
+    for (int table = 0; status == PMUTAB_OK && table < pmutab_db_table_count(db); table++)
+        status = verify_table(db, table, error);
+    return status;
+}

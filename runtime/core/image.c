@@ -1,0 +1,143 @@
+/* Opening an image: its header and directory. */
+#include "core/image.h"
+
+#include "core/error.h"
+
+#include <stdlib.h>
+
+enum {
+    FINGERPRINT_BITS_MAX = 24
+};
+
+static uint32_t load_number(const unsigned char *bytes, int size)
+{
+    uint32_t value = 0;
+    while (size--)
+        value = value << 8 | bytes[size];
+    return value;
+}
+
+static pmutab_status fail_directory(pmutab_error *error, uint32_t id, const char *fault)
+{
+    return pmt_fail(error, PMUTAB_ERROR_DAMAGED, "the image is damaged: section %u %s", id, fault);
+}
+
+static bool parameter_fits(uint32_t id, uint32_t parameter)
+{
+    if (id == PMT_SECTION_RANGES)
+        return parameter >= PMT_NAMED_KINDS;
+    if (id == PMT_SECTION_INDEX)
+        return parameter <= FINGERPRINT_BITS_MAX;
+    bool has_codes = id == PMT_SECTION_CLASSES || id == PMT_SECTION_NAME_SYMBOLS ||
+                     id == PMT_SECTION_TEXT_SYMBOLS;
+    return !has_codes || parameter <= PMT_SHORT_LEADS;
+}
+
+static pmutab_status read_section(pmutab_db *db, const unsigned char *entry, pmutab_error *error)
+{
+    uint32_t id = load_number(entry + PMT_ENTRY_ID, 2);
+    uint64_t offset = load_number(entry + PMT_ENTRY_OFFSET, 4);
+    uint32_t size = load_number(entry + PMT_ENTRY_BYTES, 4);
+    if (offset + size > db->size)
+        return fail_directory(error, id, "lies outside it");
+    if (id >= PMT_SECTION_COUNT) {
+        if (!(load_number(entry + PMT_ENTRY_FLAGS, 2) & PMT_SECTION_REQUIRED))
+            return PMUTAB_OK;
+        return pmt_fail(error, PMUTAB_ERROR_VERSION,
+                        "the image requires section %u, which needs a newer pmutab", id);
+    }
+
+    struct pmt_section *section = &db->sections[id];
+    if (section->bytes)
+        return fail_directory(error, id, "is listed twice");
+    if (size < PMT_SECTION_PADDING)
+        return fail_directory(error, id, "is too short");
+    section->bytes = db->image + offset;
+    section->size = size - PMT_SECTION_PADDING;
+    section->rows = load_number(entry + PMT_ENTRY_ROWS, 4);
+    section->row_bits = load_number(entry + PMT_ENTRY_ROW_BITS, 2);
+    section->parameter = load_number(entry + PMT_ENTRY_PARAMETER, 2);
+
+    uint32_t bits = 0;
+    for (int column = 0; column < PMT_COLUMNS; column++) {
+        uint32_t width = entry[PMT_ENTRY_WIDTHS + column];
+        if (width > PMT_COLUMN_BITS_MAX)
+            return fail_directory(error, id, "has a column that is too wide");
+        section->column_starts[column] = bits;
+        section->column_masks[column] = ((uint64_t)1 << width) - 1;
+        bits += width;
+    }
+    if (!section->row_bits || bits > section->row_bits ||
+        (uint64_t)section->rows * section->row_bits > (uint64_t)section->size * 8)
+        return fail_directory(error, id, "has rows that do not fit");
+    if (!parameter_fits(id, section->parameter))
+        return fail_directory(error, id, "has a parameter out of range");
+    return PMUTAB_OK;
+}
+
+static pmutab_status check_sections(const pmutab_db *db, pmutab_error *error)
+{
+    static const unsigned char padding[PMT_SECTION_PADDING] = {0};
+    for (uint32_t id = 0; id < PMT_SECTION_COUNT; id++)
+        if (!db->sections[id].bytes)
+            return fail_directory(error, id, "is missing");
+    const struct pmt_section *string = &db->sections[PMT_SECTION_STRING];
+    if (memcmp(string->bytes + string->size, padding, sizeof padding) != 0)
+        return fail_directory(error, PMT_SECTION_STRING, "does not end in zeros");
+    if (db->sections[PMT_SECTION_TABLES].rows > PMT_TABLES_MAX)
+        return fail_directory(error, PMT_SECTION_TABLES, "has too many rows");
+    return PMUTAB_OK;
+}
+
+pmutab_status pmt_image_open(pmutab_db *db, const void *image, size_t size, pmutab_error *error)
+{
+    const unsigned char *bytes = (const unsigned char *)image;
+    memset(db, 0, sizeof *db);
+    db->image = bytes;
+    db->size = size;
+    if (size < PMT_HEADER_SIZE || memcmp(bytes, PMT_IMAGE_MAGIC, PMT_HEADER_VERSION) != 0)
+        return pmt_fail(error, PMUTAB_ERROR_DAMAGED,
+                        "not a table image; make one with 'pmutab-gen compile'");
+    uint32_t version = load_number(bytes + PMT_HEADER_VERSION, 4);
+    if (version != PMT_IMAGE_VERSION)
+        return pmt_fail(error, PMUTAB_ERROR_VERSION,
+                        "the image has format %u, and this pmutab reads format %d", version,
+                        PMT_IMAGE_VERSION);
+    if (size > PMT_IMAGE_SIZE_MAX)
+        return pmt_fail(error, PMUTAB_ERROR_LIMIT, "the image is larger than the limit of 1 GiB");
+    uint32_t stated = load_number(bytes + PMT_HEADER_IMAGE_SIZE, 4);
+    if (stated != size)
+        return pmt_fail(error, PMUTAB_ERROR_DAMAGED, "the image is %s: it has %zu bytes, not %u",
+                        size < stated ? "truncated" : "damaged", size, stated);
+
+    size_t sections = load_number(bytes + PMT_HEADER_SECTIONS, 2);
+    size_t entry_size = load_number(bytes + PMT_HEADER_ENTRY_SIZE, 2);
+    if (entry_size < PMT_ENTRY_SIZE || sections * entry_size > size - PMT_HEADER_SIZE)
+        return pmt_fail(error, PMUTAB_ERROR_DAMAGED,
+                        "the image is damaged: its directory does not fit");
+    for (size_t at = 0; at < sections; at++) {
+        pmutab_status status = read_section(db, bytes + PMT_HEADER_SIZE + at * entry_size, error);
+        if (status != PMUTAB_OK)
+            return status;
+    }
+    return check_sections(db, error);
+}
+
+pmutab_db *pmutab_db_open_memory(const void *image, size_t size, pmutab_error *error)
+{
+    pmutab_db *db = (pmutab_db *)malloc(sizeof *db);
+    if (!db) {
+        pmt_fail_memory(error);
+    } else if (pmt_image_open(db, image, image ? size : 0, error) != PMUTAB_OK) {
+        free(db);
+        db = NULL;
+    }
+    return db;
+}
+
+void pmutab_db_close(pmutab_db *db)
+{
+    if (db && db->release)
+        db->release(db->image, db->size);
+    free(db);
+}

@@ -1,0 +1,45 @@
+#include "linux/mapping.h"
+
+#include "core/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static pmutab_status map_descriptor(int file, const char *path, size_t limit, const void **bytes,
+                                    size_t *size, pmutab_error *error)
+{
+    struct stat facts;
+    if (fstat(file, &facts) != 0)
+        return pmt_fail_errno(error, errno, "%s", path);
+    if (!S_ISREG(facts.st_mode))
+        return pmt_fail(error, PMUTAB_ERROR_ARGUMENT, "%s: not a regular file%s", path,
+                        S_ISDIR(facts.st_mode) ? "; compile a tree with 'pmutab-gen compile'" : "");
+    if ((uint64_t)facts.st_size > limit)
+        return pmt_fail(error, PMUTAB_ERROR_LIMIT, "%s: larger than the limit of %zu MiB", path,
+                        limit >> 20);
+    *size = (size_t)facts.st_size;
+    *bytes = *size ? mmap(NULL, *size, PROT_READ, MAP_PRIVATE, file, 0) : NULL;
+    return *bytes == MAP_FAILED ? pmt_fail_errno(error, errno, "%s", path) : PMUTAB_OK;
+}
+
+pmutab_status pmt_map_file(const char *path, size_t limit, const void **bytes, size_t *size,
+                           pmutab_error *error)
+{
+    /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return pmt_fail_errno(error, errno, "%s", path);
+    pmutab_status status = map_descriptor(file, path, limit, bytes, size, error);
+    close(file);
+    return status;
+}
+
+void pmt_unmap_file(const void *bytes, size_t size)
+{
+    if (size)
+        munmap((void *)bytes, size);
+}
