@@ -55,16 +55,14 @@ bool cli_record_has(const pmutab_record *record, pmutab_field field)
     return pmutab_record_text(record, field, NULL, 0) > 0;
 }
 
-static json_t *field_json(enum cli_field_type type, const char *text)
+void cli_json_set_field(json_t *object, const struct cli_field *field, const char *text)
 {
-    switch (type) {
-    case CLI_FIELD_FLAG:
-        return json_true();
-    case CLI_FIELD_NUMBER:
-        return cli_json_number(strtod(text, NULL));
-    default:
-        return cli_json_text(text);
-    }
+    if (*text && field->type == CLI_FIELD_FLAG)
+        cli_json_set(object, field->key, json_true());
+    else if (*text && field->type == CLI_FIELD_NUMBER)
+        cli_json_set(object, field->key, cli_json_number(strtod(text, NULL)));
+    else
+        cli_json_set_text(object, field->key, text);
 }
 
 json_t *cli_record_json(const pmutab_record *record)
@@ -73,8 +71,7 @@ json_t *cli_record_json(const pmutab_record *record)
     cli_json_set_text(object, "kind", cli_kind_name(pmutab_record_kind(record)));
     for (const struct cli_field *field = cli_fields; field->key; field++) {
         char *text = cli_record_text(record, field->field);
-        if (*text)
-            cli_json_set(object, field->key, field_json(field->type, text));
+        cli_json_set_field(object, field, text);
         free(text);
     }
     return object;

@@ -23,6 +23,9 @@ extern const struct cli_field cli_fields[];
 /* The "kind" in JSON. */
 const char *cli_kind_name(pmutab_kind kind);
 
+/* Gives the field its JSON type, and leaves it out if the text is empty. */
+void cli_json_set_field(json_t *object, const struct cli_field *field, const char *text);
+
 /* The object that `dump` prints. */
 json_t *cli_record_json(const pmutab_record *record);
 

@@ -1,0 +1,209 @@
+#include "list/entries.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PMU_NAME_SIZE = 256, /* a file's name in sysfs */
+};
+
+const char *cli_entry_text(const json_t *entry, const char *key)
+{
+    const char *text = json_string_value(json_object_get(entry, key));
+    return text ? text : "";
+}
+
+static bool any_matches(const json_t *names, const char *glob)
+{
+    for (size_t i = 0; i < json_array_size(names); i++)
+        if (fnmatch(glob, json_string_value(json_array_get(names, i)), FNM_CASEFOLD) == 0)
+            return true;
+    return false;
+}
+
+bool cli_entry_is_on_pmu(const json_t *entry, const char *glob)
+{
+    return fnmatch(glob, cli_entry_text(entry, "pmu"), FNM_CASEFOLD) == 0 ||
+           any_matches(json_object_get(entry, "pmus"), glob);
+}
+
+static json_t *groups_of(const json_t *metric)
+{
+    json_t *names = cli_need(json_array());
+    char *groups = cli_need(strdup(cli_entry_text(metric, "groups")));
+    char *rest = NULL;
+    for (char *name = strtok_r(groups, ";", &rest); name; name = strtok_r(NULL, ";", &rest))
+        cli_json_append(names, cli_json_text(name));
+    free(groups);
+    return names;
+}
+
+bool cli_entry_is_in_group(const json_t *entry, const char *glob)
+{
+    json_t *groups = groups_of(entry);
+    bool found = any_matches(groups, glob);
+    json_decref(groups);
+    return found;
+}
+
+char *cli_join_names(const json_t *names)
+{
+    size_t size = 1;
+    for (size_t i = 0; i < json_array_size(names); i++)
+        size += json_string_length(json_array_get(names, i)) + strlen(", ");
+    char *joined = cli_need(calloc(size, 1));
+    char *end = joined;
+    for (size_t i = 0; i < json_array_size(names); i++)
+        end = stpcpy(stpcpy(end, i ? ", " : ""), json_string_value(json_array_get(names, i)));
+    return joined;
+}
+
+static bool is_named(const char *candidate, const char *name)
+{
+    return !name || strcasecmp(candidate, name) == 0;
+}
+
+static json_t *pmu_names(const pmutab_pmu *const *pmus, size_t count)
+{
+    json_t *names = cli_need(json_array());
+    for (size_t i = 0; i < count; i++) {
+        char name[PMU_NAME_SIZE];
+        pmutab_pmu_text(pmus[i], PMUTAB_PMU_NAME, name, sizeof name);
+        cli_json_append(names, cli_json_text(name));
+    }
+    return names;
+}
+
+static pmutab_status add_records(json_t *entries, const pmutab_machine *machine, pmutab_kind kind,
+                                 const char *name, pmutab_error *error)
+{
+    pmutab_record record = {0};
+    pmutab_status status;
+    while (!(status = pmutab_machine_next(machine, kind, NULL, name, &record, error))) {
+        /* The search is by prefix. */
+        if (name && pmutab_record_text(&record, PMUTAB_FIELD_NAME, NULL, 0) != strlen(name))
+            continue;
+        const pmutab_pmu *const *pmus = NULL;
+        size_t count = 0;
+        status = pmutab_machine_pmus(machine, &record, &pmus, &count, error);
+        if (status)
+            return status;
+        json_t *entry = cli_record_json(&record);
+        cli_json_set(entry, "pmus", pmu_names(pmus, count));
+        cli_json_append(entries, entry);
+    }
+    return status == PMUTAB_ERROR_NOT_FOUND ? PMUTAB_OK : status;
+}
+
+static json_t *kernel_event_entry(const pmutab_pmu *pmu, size_t event)
+{
+    json_t *entry = cli_need(json_pack("{ss ss}", "kind", "event", "topic", "kernel"));
+    for (const struct cli_field *field = cli_fields; field->key; field++) {
+        size_t size = pmutab_pmu_event_text(pmu, event, field->field, NULL, 0) + 1;
+        char *text = cli_need(malloc(size));
+        pmutab_pmu_event_text(pmu, event, field->field, text, size);
+        cli_json_set_field(entry, field, text);
+        free(text);
+    }
+    cli_json_set(entry, "pmus", pmu_names(&pmu, 1));
+    return entry;
+}
+
+/* Whether a table already gives this name to this PMU. */
+static bool is_in_tables(const pmutab_machine *machine, const json_t *event)
+{
+    json_t *namesakes = cli_need(json_array());
+    bool found = false;
+    if (!add_records(namesakes, machine, PMUTAB_KIND_EVENT, cli_entry_text(event, "name"), NULL))
+        for (size_t i = 0; i < json_array_size(namesakes); i++)
+            found |=
+                cli_entry_is_on_pmu(json_array_get(namesakes, i), cli_entry_text(event, "pmu"));
+    json_decref(namesakes);
+    return found;
+}
+
+static pmutab_status add_kernel_events(json_t *entries, const pmutab_machine *machine,
+                                       const char *name, pmutab_error *error)
+{
+    const pmutab_pmu *const *pmus = NULL;
+    size_t pmu_count = 0;
+    pmutab_status status = pmutab_machine_pmus(machine, NULL, &pmus, &pmu_count, error);
+    for (size_t i = 0; !status && i < pmu_count; i++) {
+        size_t count = 0;
+        if (pmutab_pmu_event_count(pmus[i], &count, error)) {
+            cli_warn("%s", error->message);
+            continue;
+        }
+        for (size_t event = 0; event < count; event++) {
+            json_t *entry = kernel_event_entry(pmus[i], event);
+            if (is_named(cli_entry_text(entry, "name"), name) && !is_in_tables(machine, entry))
+                cli_json_append(entries, json_incref(entry));
+            json_decref(entry);
+        }
+    }
+    return status;
+}
+
+static json_t *group_entry(const pmutab_machine *machine, const char *name)
+{
+    json_t *entry = cli_need(json_pack("{ss ss}", "kind", "group", "name", name));
+    pmutab_record record;
+    if (pmutab_machine_find(machine, PMUTAB_KIND_GROUP, NULL, name, &record, NULL) == PMUTAB_OK) {
+        char *description = cli_record_text(&record, PMUTAB_FIELD_DESC);
+        cli_json_set_text(entry, "desc", description);
+        free(description);
+    }
+    cli_json_set(entry, "metrics", json_array());
+    return entry;
+}
+
+/* A metric comes once for each of its PMUs, and those come together. */
+static void add_member(json_t *group, const json_t *metric)
+{
+    json_t *members = json_object_get(group, "metrics");
+    json_t *name = json_object_get(metric, "name");
+    if (!json_equal(name, json_array_get(members, json_array_size(members) - 1)))
+        cli_json_append(members, json_incref(name));
+}
+
+/* A group exists by being named in a metric; a description is optional. */
+static pmutab_status add_groups(json_t *entries, const pmutab_machine *machine, const char *name,
+                                pmutab_error *error)
+{
+    json_t *metrics = cli_need(json_array());
+    json_t *by_name = cli_need(json_object());
+    pmutab_status status = add_records(metrics, machine, PMUTAB_KIND_METRIC, NULL, error);
+    for (size_t i = 0; i < json_array_size(metrics); i++) {
+        json_t *groups = groups_of(json_array_get(metrics, i));
+        for (size_t j = 0; j < json_array_size(groups); j++) {
+            const char *group = json_string_value(json_array_get(groups, j));
+            if (!is_named(group, name))
+                continue;
+            if (!json_object_get(by_name, group)) {
+                json_t *entry = group_entry(machine, group);
+                cli_json_append(entries, json_incref(entry));
+                cli_json_set(by_name, group, entry);
+            }
+            add_member(json_object_get(by_name, group), json_array_get(metrics, i));
+        }
+        json_decref(groups);
+    }
+    json_decref(by_name);
+    json_decref(metrics);
+    return status;
+}
+
+bool cli_add_entries(json_t *entries, const pmutab_machine *machine, pmutab_kind kind,
+                     const char *name)
+{
+    pmutab_error error;
+    pmutab_status status = kind == PMUTAB_KIND_GROUP
+                               ? add_groups(entries, machine, name, &error)
+                               : add_records(entries, machine, kind, name, &error);
+    if (!status && kind == PMUTAB_KIND_EVENT)
+        status = add_kernel_events(entries, machine, name, &error);
+    if (status)
+        cli_report(&error, NULL);
+    return !status;
+}

@@ -1,0 +1,176 @@
+#include "list/print.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    TEXT_INDENT = 6,
+};
+
+struct row {
+    json_t *entry;
+    size_t arrival;
+};
+
+static int compare_texts(const json_t *a, const json_t *b, const char *key)
+{
+    return strcasecmp(cli_entry_text(a, key), cli_entry_text(b, key));
+}
+
+static bool is_kind(const json_t *entry, pmutab_kind kind)
+{
+    return strcmp(cli_entry_text(entry, "kind"), cli_kind_name(kind)) == 0;
+}
+
+static int kind_rank(const json_t *entry)
+{
+    return is_kind(entry, PMUTAB_KIND_EVENT) ? 0 : is_kind(entry, PMUTAB_KIND_METRIC) ? 1 : 2;
+}
+
+static int compare_sections(const json_t *a, const json_t *b)
+{
+    int order = kind_rank(a) - kind_rank(b);
+    return order ? order : compare_texts(a, b, "topic");
+}
+
+static int compare_names(const void *first, const void *second)
+{
+    const struct row *a = first, *b = second;
+    int order = strcmp(cli_entry_text(a->entry, "name"), cli_entry_text(b->entry, "name"));
+    int loose_order = compare_texts(a->entry, b->entry, "name");
+    if (order)
+        return loose_order ? loose_order : order;
+    return a->arrival < b->arrival ? -1 : a->arrival > b->arrival;
+}
+
+static int compare_rows(const void *first, const void *second)
+{
+    const struct row *a = first, *b = second;
+    int order = compare_sections(a->entry, b->entry);
+    return order ? order : compare_names(first, second);
+}
+
+static void print_heading(const json_t *entry)
+{
+    const char *topic = cli_entry_text(entry, "topic");
+    cli_style(stdout, CLI_BOLD);
+    if (is_kind(entry, PMUTAB_KIND_EVENT))
+        cli_print(stdout, "Events%s%s", *topic ? ": " : "", topic);
+    else
+        fputs(is_kind(entry, PMUTAB_KIND_METRIC) ? "Metrics" : "Metric groups", stdout);
+    cli_style(stdout, CLI_PLAIN);
+    putchar('\n');
+}
+
+static void print_paragraph(const char *text)
+{
+    if (*text)
+        cli_wrap(stdout, printf("%*s", TEXT_INDENT, ""), TEXT_INDENT, text);
+}
+
+static void print_details(const json_t *entry, enum cli_list_form form)
+{
+    print_paragraph(cli_entry_text(entry, "desc"));
+    if (form != CLI_LIST_LONG)
+        return;
+    char *members = cli_join_names(json_object_get(entry, "metrics"));
+    print_paragraph(cli_entry_text(entry, "long_desc"));
+    print_paragraph(cli_entry_text(entry, "encoding"));
+    print_paragraph(cli_entry_text(entry, "expr"));
+    print_paragraph(members);
+    free(members);
+}
+
+/* Whether two entries would be printed alike but for their PMUs. */
+static bool read_alike(const json_t *a, const json_t *b, enum cli_list_form form)
+{
+    static const char *const keys[] = {"kind",      "topic",    "name", "desc",
+                                       "long_desc", "encoding", "expr"};
+    size_t count = form == CLI_LIST_LONG ? sizeof keys / sizeof *keys : 4;
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(cli_entry_text(a, keys[i]), cli_entry_text(b, keys[i])) != 0)
+            return false;
+    return json_object_get(a, "deprecated") == json_object_get(b, "deprecated");
+}
+
+/* The PMUs of some rows that read alike, and whether they are deprecated. */
+static char *describe_tags(const struct row *rows, size_t count)
+{
+    json_t *tags = cli_need(json_array());
+    for (size_t i = 0; i < count; i++) {
+        const char *pmu = cli_entry_text(rows[i].entry, "pmu");
+        bool repeated = i && compare_texts(rows[i].entry, rows[i - 1].entry, "pmu") == 0;
+        if (*pmu && !repeated && strcmp(pmu, "default_core") != 0)
+            cli_json_append(tags, cli_json_text(pmu));
+    }
+    if (json_object_get(rows->entry, "deprecated"))
+        cli_json_append(tags, cli_json_text("deprecated"));
+    char *text = cli_join_names(tags);
+    json_decref(tags);
+    return text;
+}
+
+static void print_title(const struct row *rows, size_t count)
+{
+    int column = cli_print(stdout, "  %s", cli_entry_text(rows->entry, "name"));
+    char *tags = describe_tags(rows, count);
+    if (*tags) {
+        char *bracketed = cli_format("[%s]", tags);
+        if (column + 2 + cli_columns(bracketed, strcspn(bracketed, " ")) > cli_width(stdout))
+            column = printf("\n%*s", TEXT_INDENT, "") - 1;
+        else
+            column += printf("  ");
+        cli_style(stdout, CLI_DIM);
+        cli_wrap(stdout, column, TEXT_INDENT, bracketed);
+        cli_style(stdout, CLI_PLAIN);
+        free(bracketed);
+    } else {
+        putchar('\n');
+    }
+    free(tags);
+}
+
+static void print_text(const struct row *rows, size_t count, enum cli_list_form form)
+{
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        const json_t *entry = rows[first].entry;
+        while (end < count && read_alike(entry, rows[end].entry, form))
+            end++;
+        if (first == 0 || compare_sections(rows[first - 1].entry, entry)) {
+            if (first)
+                putchar('\n');
+            print_heading(entry);
+        }
+        print_title(rows + first, end - first);
+        print_details(entry, form);
+    }
+}
+
+static void print_names(const struct row *rows, size_t count)
+{
+    const char *previous = "";
+    for (size_t i = 0; i < count; i++) {
+        const char *name = cli_entry_text(rows[i].entry, "name");
+        if (strcmp(name, previous) != 0)
+            cli_print(stdout, "%s\n", name);
+        previous = name;
+    }
+}
+
+void cli_print_entries(const json_t *entries, enum cli_list_form form)
+{
+    size_t count = json_array_size(entries);
+    struct row *rows = cli_need(calloc(count + 1, sizeof *rows));
+    for (size_t i = 0; i < count; i++)
+        rows[i] = (struct row){json_array_get(entries, i), i};
+    qsort(rows, count, sizeof *rows, form == CLI_LIST_NAMES ? compare_names : compare_rows);
+
+    if (form == CLI_LIST_NAMES)
+        print_names(rows, count);
+    else if (form == CLI_LIST_JSON)
+        for (size_t i = 0; i < count; i++)
+            cli_json_line(stdout, json_incref(rows[i].entry));
+    else
+        print_text(rows, count, form);
+    free(rows);
+}
