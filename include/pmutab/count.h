@@ -1,6 +1,157 @@
+/* Counting: plan what to open, open it for a task or for CPUs, and read numbers. Include
+ * <pmutab.h>, which states the rules common to all calls. docs/counting.md has examples.
+ *
+ * Text and handles that a plan or open counters return belong to them, and are valid until they
+ * are closed. */
 #ifndef PMUTAB_COUNT_H
 #define PMUTAB_COUNT_H
 
-#include <pmutab/db.h>
+#include <pmutab/encode.h>
+#include <pmutab/metric.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct pmutab_plan pmutab_plan;
+
+/* One thread at a time may use open counters. It need not be the thread that is counted. */
+typedef struct pmutab_counters pmutab_counters;
+
+typedef enum pmutab_target {
+    PMUTAB_TARGET_THREAD = 0,  /* that thread alone */
+    PMUTAB_TARGET_PROCESS = 1, /* its threads, and the threads and processes that they start */
+    /* The caller's child, which has yet to call exec: counting begins when it does. Call
+     * pmutab_counters_start just before letting it. */
+    PMUTAB_TARGET_COMMAND = 2,
+    PMUTAB_TARGET_CPUS = 3, /* whatever runs on them, and the uncore PMUs that serve them */
+} pmutab_target;
+
+typedef enum pmutab_plan_flag {
+    PMUTAB_PLAN_PFM_SYNTAX = 1,    /* the events are in libpfm4's syntax */
+    PMUTAB_PLAN_NO_INHERIT = 2,    /* leave out threads and processes that start later */
+    PMUTAB_PLAN_NO_THRESHOLDS = 4, /* count only what the metrics' values need */
+} pmutab_plan_flag;
+
+typedef struct pmutab_plan_options {
+    size_t size;
+    const char *const *metrics; /* names, as for pmutab_metrics_prepare */
+    size_t metric_count;
+    const char *cpus; /* for PMUTAB_TARGET_CPUS, as "0-3,8"; by default all that are online */
+    pmutab_target target;
+    uint32_t flags; /* of pmutab_plan_flag */
+} pmutab_plan_options;
+
+/* Decides what to open and in which groups. It opens no counter, so the machine may be any.
+ * `events` is a list as for pmutab_encode, and may be NULL if the options name metrics. An unknown
+ * name fails; an event that this machine or target cannot count gets a note and that status. */
+pmutab_plan *pmutab_plan_prepare(const pmutab_machine *machine, const char *events,
+                                 const pmutab_plan_options *options, pmutab_error *error);
+
+void pmutab_plan_close(pmutab_plan *plan);
+
+/* Events are numbered from 0: those of the list in order, then the others that metrics need. An
+ * event stands for all its PMUs. A pattern of tracepoints gives an event for each. */
+int pmutab_plan_event_count(const pmutab_plan *plan);
+
+typedef enum pmutab_event_field {
+    PMUTAB_EVENT_NAME = 0,
+    PMUTAB_EVENT_UNIT = 1,   /* of pmutab_count's value */
+    PMUTAB_EVENT_ORIGIN = 2, /* "list" or "metric" */
+} pmutab_event_field;
+
+/* "" if absent. */
+const char *pmutab_plan_event_text(const pmutab_plan *plan, int event, pmutab_event_field field);
+
+/* The PMUs that an event is summed over, numbered from 0; NULL past the last. */
+const char *pmutab_plan_event_pmu(const pmutab_plan *plan, int event, int index);
+
+/* What will be opened, in order. There may be nothing. PMUTAB_ATTR_CPUS is where, and is absent for
+ * a task. PMUTAB_ATTR_EVENT is the first of the plan's events that the attr serves. */
+const pmutab_attrs *pmutab_plan_attrs(const pmutab_plan *plan);
+
+/* NULL if the options named none. */
+const pmutab_metrics *pmutab_plan_metrics(const pmutab_plan *plan);
+
+/* Sentences on what cannot be counted or grouped, why, and what to do; NULL past the last. */
+const char *pmutab_plan_note(const pmutab_plan *plan, int index);
+
+/* Opens a plan, stopped and at zero. `ids` are threads or processes as the plan's target says; none
+ * means the caller's own, and CPUs take none. An event that the kernel refuses gets a note and a
+ * status, and the rest are counted. The call fails, leaving nothing open, if a task does not exist
+ * or memory runs out. Descriptors are closed on exec. */
+pmutab_counters *pmutab_counters_open(const pmutab_plan *plan, const int *ids, size_t id_count,
+                                      pmutab_error *error);
+
+void pmutab_counters_close(pmutab_counters *counters);
+
+/* Sentences on what opening refused, split or reduced to user mode; NULL past the last. */
+const char *pmutab_counters_note(const pmutab_counters *counters, int index);
+
+/* Counts add up over any number of starts and stops. Stopping also reads. */
+pmutab_status pmutab_counters_start(pmutab_counters *counters, pmutab_error *error);
+pmutab_status pmutab_counters_stop(pmutab_counters *counters, pmutab_error *error);
+
+/* Sets counts and times to zero, whether started or stopped. */
+pmutab_status pmutab_counters_reset(pmutab_counters *counters, pmutab_error *error);
+
+typedef enum pmutab_read_flag {
+    PMUTAB_READ_RESET = 1, /* the next reading starts where this one ends, and nothing is lost */
+} pmutab_read_flag;
+
+/* Takes the reading that pmutab_counters_get and pmutab_counters_evaluate report. */
+pmutab_status pmutab_counters_read(pmutab_counters *counters, uint32_t flags, pmutab_error *error);
+
+typedef enum pmutab_scope_kind {
+    PMUTAB_SCOPE_ALL = 0,
+    PMUTAB_SCOPE_CPU = 1, /* these two need PMUTAB_TARGET_CPUS */
+    PMUTAB_SCOPE_PACKAGE = 2,
+} pmutab_scope_kind;
+
+/* Which part of a reading to sum. NULL is all of it. */
+typedef struct pmutab_scope {
+    size_t size;
+    const char *pmu; /* only this one, such as "cpu_atom" or "uncore_imc_3" */
+    pmutab_scope_kind kind;
+    int id; /* of the CPU or package */
+} pmutab_scope;
+
+typedef enum pmutab_count_status {
+    PMUTAB_COUNTED = 0,       /* the count may be 0 */
+    PMUTAB_NOT_COUNTED = 1,   /* it never ran, or permission or descriptors were lacking */
+    PMUTAB_NOT_SUPPORTED = 2, /* this machine cannot count it for this target */
+} pmutab_count_status;
+
+/* Set `size` before the call; the library fills as much as that allows. */
+typedef struct pmutab_count {
+    size_t size;
+    double value;       /* `scaled` in the event's unit; NaN unless it was counted */
+    uint64_t raw;       /* as the kernel gave it */
+    uint64_t scaled;    /* raised for the time lost to multiplexing; stops at UINT64_MAX */
+    uint64_t enabled;   /* nanoseconds in which it could have run, so not on another core type */
+    uint64_t running;   /* nanoseconds in which it did */
+    const char *reason; /* why it was not counted; else "" */
+    pmutab_count_status status;
+    uint32_t pmu_count; /* how many PMUs are summed; 0 if the scope holds nothing of the event */
+    uint32_t cpu_count; /* over how many CPUs, or for a task threads */
+    bool user_only;     /* for want of permission, the kernel's share is left out */
+} pmutab_count;
+
+/* One event of the last reading. Fails only on bad arguments. A sum with a part that could not be
+ * opened has that part's status. */
+pmutab_status pmutab_counters_get(const pmutab_counters *counters, int event,
+                                  const pmutab_scope *scope, pmutab_count *count,
+                                  pmutab_error *error);
+
+/* The plan's metrics on the last reading, each from the group that was planned for it. Writes a
+ * result for each of PMUTAB_METRICS_ALL and, unless `inputs` is NULL, a status for each of
+ * PMUTAB_METRICS_INPUTS, which tells why a result's `input` is missing. */
+pmutab_status pmutab_counters_evaluate(pmutab_counters *counters, const pmutab_scope *scope,
+                                       pmutab_metric_result *results, pmutab_count_status *inputs,
+                                       pmutab_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

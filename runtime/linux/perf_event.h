@@ -1,0 +1,21 @@
+/* The system calls that counting makes. Each returns a negated errno value on failure. */
+#ifndef PMT_LINUX_PERF_EVENT_H
+#define PMT_LINUX_PERF_EVENT_H
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A descriptor that is closed on exec. `task`, `cpu` and `leader` are -1 for none. */
+int pmt_perf_open(struct perf_event_attr *attr, int task, int cpu, int leader);
+
+/* Enables or disables a leader, and so its group and their copies in child tasks. */
+int pmt_perf_enable(int leader, bool enable);
+
+/* The number of words read, which is 0 for a pinned event that lost its counter. */
+int pmt_perf_read(int descriptor, uint64_t *words, size_t count);
+
+void pmt_perf_close(int descriptor);
+
+#endif
