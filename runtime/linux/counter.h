@@ -1,6 +1,6 @@
 /* The system calls that counting makes. Each returns a negated errno value on failure. */
-#ifndef PMT_LINUX_PERF_EVENT_H
-#define PMT_LINUX_PERF_EVENT_H
+#ifndef PMT_LINUX_COUNTER_H
+#define PMT_LINUX_COUNTER_H
 
 #include <linux/perf_event.h>
 #include <stdbool.h>

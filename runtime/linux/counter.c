@@ -1,4 +1,4 @@
-#include "linux/perf_event.h"
+#include "linux/counter.h"
 
 #include <errno.h>
 #include <sys/ioctl.h>
