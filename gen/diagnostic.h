@@ -1,0 +1,27 @@
+/* One diagnostic, as diagnostics.c collects it and diagnostics_print.c prints it. */
+#ifndef GEN_DIAGNOSTIC_H
+#define GEN_DIAGNOSTIC_H
+
+#include "diagnostics.h"
+
+/* Counted from 1, the column in characters; 0 for a source without text. */
+struct position {
+    struct place place;
+    size_t line;
+    size_t column;
+    size_t line_start;
+};
+
+struct diagnostic {
+    enum severity severity;
+    const char *kind;
+    char *message;
+    struct position at;
+    const char *note; /* NULL if there is no related place */
+    struct position related;
+};
+
+/* Sorts the list, drops repeats and works out lines and columns. */
+void diagnostics_settle(struct diagnostics *list);
+
+#endif

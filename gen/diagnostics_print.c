@@ -1,0 +1,282 @@
+#include "diagnostic.h"
+#include "map.h"
+#include "memory.h"
+#include "source.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    CONTEXT_BEFORE = 60, /* bytes of a long line that are shown round the caret */
+    CONTEXT_AFTER = 70,
+    SHOWN_OF_A_KIND = 5,
+    FILES_NAMED = 6
+};
+
+/* The length of the UTF-8 character at `text` if a terminal may be sent it, or else 0. */
+static size_t printable_length(const unsigned char *text, size_t left)
+{
+    if (*text < 0x80)
+        return *text >= ' ' && *text != 0x7f;
+    size_t length = *text >= 0xf0 ? 4 : *text >= 0xe0 ? 3 : 2;
+    if (*text < 0xc2 || *text > 0xf4 || length > left)
+        return 0;
+    uint32_t code = *text & (0xffU >> (length + 1));
+    for (size_t at = 1; at < length; at++) {
+        if ((text[at] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (text[at] & 0x3f);
+    }
+    static const uint32_t smallest[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
+    bool surrogate = code >= 0xd800 && code <= 0xdfff;
+    bool reorders = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return code >= smallest[length] && code <= 0x10ffff && !surrogate && !reorders ? length : 0;
+}
+
+/* A copy, from malloc, in which each unprintable byte is '?' and each tab a space. */
+static char *printable(const char *text, size_t length)
+{
+    char *copy = memcpy(must_calloc(length + 1, 1), text, length);
+    for (size_t at = 0; at < length;) {
+        size_t step = printable_length((const unsigned char *)text + at, length - at);
+        if (!step)
+            copy[at] = text[at] == '\t' ? ' ' : '?';
+        at += step ? step : 1;
+    }
+    return copy;
+}
+
+static void print_text(FILE *out, const char *text)
+{
+    char *safe = printable(text, strlen(text));
+    fputs(safe, out);
+    free(safe);
+}
+
+static bool continues_character(char c)
+{
+    return (c & 0xc0) == 0x80;
+}
+
+static void print_source_line(FILE *out, const struct position *at)
+{
+    const char *text = at->place.source->text;
+    size_t caret = at->place.offset;
+    size_t start = at->line_start;
+    if (caret - start > CONTEXT_BEFORE)
+        for (start = caret - CONTEXT_BEFORE; start < caret && continues_character(text[start]);)
+            start++;
+    size_t end = caret;
+    while (text[end] && !strchr("\r\n", text[end]) && end - caret < CONTEXT_AFTER)
+        end++;
+    while (end > caret && continues_character(text[end]))
+        end--;
+    const char *cut = start > at->line_start ? "..." : "";
+    char *shown = printable(text + start, end - start);
+    fprintf(out, "%6zu | %s%s%s\n       | %*s", at->line, cut, shown,
+            strchr("\r\n", text[end]) ? "" : "...", (int)strlen(cut), "");
+    for (size_t offset = start; offset < caret; offset++)
+        if (!continues_character(shown[offset - start]))
+            fputc(' ', out);
+    fputc('^', out);
+    for (size_t offset = caret + 1; offset < end && offset < caret + at->place.length; offset++)
+        if (!continues_character(shown[offset - start]))
+            fputc('~', out);
+    fputc('\n', out);
+    free(shown);
+}
+
+static void print_position(FILE *out, const struct position *at)
+{
+    print_text(out, at->place.source ? at->place.source->path : "pmutab-gen");
+    if (at->line)
+        fprintf(out, ":%zu:%zu", at->line, at->column);
+}
+
+static const char *severity_name(const struct diagnostic *item, struct diagnostic_style style)
+{
+    return item->severity == SEVERITY_ERROR || style.strict ? "error" : "warning";
+}
+
+static void print_diagnostic(FILE *out, const struct diagnostic *item,
+                             struct diagnostic_style style)
+{
+    print_position(out, &item->at);
+    fprintf(out, ": %s: ", severity_name(item, style));
+    print_text(out, item->message);
+    fprintf(out, " [%s]\n", item->kind);
+    if (item->at.line)
+        print_source_line(out, &item->at);
+    if (item->note) {
+        print_position(out, &item->related);
+        fprintf(out, ": note: %s\n", item->note);
+    }
+}
+
+/* `repeats` links each warning to the next one with its message. */
+static void print_repeats(FILE *out, const struct diagnostics *list, const size_t *repeats,
+                          size_t first)
+{
+    size_t total = 0;
+    for (size_t at = repeats[first]; at; at = repeats[at])
+        total++;
+    if (!total)
+        return;
+    fprintf(out, "       = %zu more like this:\n", total);
+    size_t files = 0;
+    for (size_t at = repeats[first]; at && files < FILES_NAMED; files++) {
+        const struct position *start = &list->items[at].at;
+        size_t count = 0;
+        for (; at && list->items[at].at.place.source == start->place.source; at = repeats[at])
+            count++;
+        fprintf(out, "%9s%zu from ", "", count);
+        print_position(out, start);
+        fputc('\n', out);
+        total -= count;
+    }
+    if (total)
+        fprintf(out, "%9s%zu in other files\n", "", total);
+}
+
+static size_t *link_repeats(const struct diagnostics *list)
+{
+    size_t *repeats = must_calloc(list->count, sizeof *repeats);
+    struct map last = {0};
+    for (size_t at = 0; at < list->count; at++) {
+        if (list->items[at].severity != SEVERITY_WARNING)
+            continue;
+        void **slot = map_slot(&last, map_text_key(list->items[at].message));
+        if (*slot)
+            *(size_t *)*slot = at;
+        *slot = &repeats[at];
+    }
+    map_free(&last);
+    return repeats;
+}
+
+struct kind_count {
+    const char *kind;
+    size_t shown;
+    size_t folded;
+};
+
+static struct kind_count *count_for(struct kind_count *counts, const char *kind)
+{
+    while (counts->kind && strcmp(counts->kind, kind) != 0)
+        counts++;
+    counts->kind = kind;
+    return counts;
+}
+
+static void print_folded(FILE *out, const struct diagnostics *list, struct diagnostic_style style)
+{
+    size_t *repeats = link_repeats(list);
+    bool *is_repeat = must_calloc(list->count, sizeof *is_repeat);
+    struct kind_count *counts = must_calloc(list->count + 1, sizeof *counts);
+    for (size_t at = 0; at < list->count; at++) {
+        const struct diagnostic *item = &list->items[at];
+        if (is_repeat[at])
+            continue;
+        size_t size = 1;
+        for (size_t next = repeats[at]; next; next = repeats[next], size++)
+            is_repeat[next] = true;
+        struct kind_count *count = count_for(counts, item->kind);
+        if (item->severity == SEVERITY_WARNING && count->shown++ >= SHOWN_OF_A_KIND) {
+            count->folded += size;
+            continue;
+        }
+        print_diagnostic(out, item, style);
+        print_repeats(out, list, repeats, at);
+    }
+    for (const struct kind_count *count = counts; count->kind; count++)
+        if (count->folded)
+            fprintf(out, "pmutab-gen: note: %zu more of the kind [%s]; see --all-warnings\n",
+                    count->folded, count->kind);
+    free(counts);
+    free(is_repeat);
+    free(repeats);
+}
+
+static void print_total(FILE *out, const struct diagnostics *list, struct diagnostic_style style)
+{
+    size_t errors = list->errors + (style.strict ? list->warnings : 0);
+    size_t warnings = style.strict ? 0 : list->warnings;
+    if (errors + warnings < 2)
+        return;
+    fputs("pmutab-gen: ", out);
+    if (errors)
+        fprintf(out, "%zu error%s%s", errors, errors == 1 ? "" : "s", warnings ? " and " : "");
+    if (warnings)
+        fprintf(out, "%zu warning%s", warnings, warnings == 1 ? "" : "s");
+    if (list->left_out)
+        fprintf(out, ", of which %zu were too many to list", list->left_out);
+    fputc('\n', out);
+}
+
+/* Gathers the text first, since stderr would make a system call for each character. */
+static void print_report(const struct diagnostics *list, struct diagnostic_style style)
+{
+    char *report = NULL;
+    size_t size = 0;
+    FILE *buffer = open_memstream(&report, &size);
+    FILE *out = buffer ? buffer : stderr;
+    if (!style.all_warnings)
+        print_folded(out, list, style);
+    else
+        for (size_t at = 0; at < list->count; at++)
+            print_diagnostic(out, &list->items[at], style);
+    print_total(out, list, style);
+    if (buffer && fclose(buffer) == 0)
+        fwrite(report, 1, size, stderr);
+    free(report);
+}
+
+static void set_text(json_t *object, const char *key, const char *text)
+{
+    char *safe = printable(text, strlen(text));
+    json_object_set_new(object, key, json_string(safe));
+    free(safe);
+}
+
+static json_t *position_object(const struct position *at)
+{
+    json_t *object = json_object();
+    if (at->place.source)
+        set_text(object, "path", at->place.source->path);
+    if (at->line) {
+        json_object_set_new(object, "line", json_integer((json_int_t)at->line));
+        json_object_set_new(object, "column", json_integer((json_int_t)at->column));
+    }
+    return object;
+}
+
+static void print_json(const struct diagnostic *item, struct diagnostic_style style)
+{
+    json_t *object = position_object(&item->at);
+    set_text(object, "severity", severity_name(item, style));
+    set_text(object, "kind", item->kind);
+    set_text(object, "message", item->message);
+    if (item->note) {
+        json_t *related = position_object(&item->related);
+        set_text(related, "message", item->note);
+        json_object_set_new(object, "related", related);
+    }
+    json_dumpf(object, stdout, 0);
+    putchar('\n');
+    json_decref(object);
+}
+
+bool diagnostics_flush(struct diagnostics *list, struct diagnostic_style style)
+{
+    diagnostics_settle(list);
+    if (!style.json)
+        print_report(list, style);
+    for (size_t at = 0; style.json && at < list->count; at++)
+        print_json(&list->items[at], style);
+    if (style.json && list->left_out)
+        print_total(stderr, list, style);
+    bool passed = !list->errors && !(style.strict && list->warnings);
+    diagnostics_free(list);
+    return passed;
+}

@@ -1,0 +1,138 @@
+#include "output.h"
+
+#include "diagnostics.h"
+#include "memory.h"
+#include "source.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The outputs whose temporary files an interrupt removes. */
+static struct output *volatile unfinished;
+
+static void remove_unfinished(int number)
+{
+    for (const struct output *output = unfinished; output; output = output->next)
+        unlink(output->temporary);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void watch_signals(void)
+{
+    static const int numbers[] = {SIGHUP, SIGINT, SIGTERM};
+    for (size_t at = 0; at < sizeof numbers / sizeof *numbers; at++)
+        if (signal(numbers[at], remove_unfinished) == SIG_IGN)
+            signal(numbers[at], SIG_IGN);
+    /* Makes a limit on file size an ordinary failure to write. */
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+static bool fail(const char *path, int number)
+{
+    struct diagnostics list = {0};
+    struct source file = {.path = path};
+    diagnose(&list, SEVERITY_ERROR, "unwritable", (struct place){&file, 0, 0},
+             "cannot write the file: %s", strerror(number ? number : EIO));
+    return diagnostics_flush(&list, (struct diagnostic_style){0});
+}
+
+static mode_t default_mode(void)
+{
+    mode_t mask = umask(0);
+    umask(mask);
+    return 0666 & ~mask;
+}
+
+static FILE *open_temporary(struct output *output, mode_t mode)
+{
+    const char *slash = strrchr(output->path, '/');
+    int folder_length = slash ? (int)(slash + 1 - output->path) : 0;
+    char *name = must_format("%.*s.pmutab-XXXXXX", folder_length, output->path);
+    watch_signals();
+    int file = mkstemp(name);
+    if (file < 0) {
+        free(name);
+        return NULL;
+    }
+    output->temporary = name;
+    output->next = unfinished;
+    unfinished = output;
+    /* Some file systems have no modes; the file is then as good as they allow. */
+    (void)fchmod(file, mode);
+    FILE *stream = fdopen(file, "w");
+    if (!stream)
+        close(file);
+    return stream;
+}
+
+bool output_open(struct output *output, const char *path)
+{
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    bool direct = exists && !S_ISREG(status.st_mode);
+    /* A symbolic link stays, and the file that it names is replaced. */
+    char *resolved = exists && !direct ? realpath(path, NULL) : NULL;
+    *output = (struct output){.path = resolved ? resolved : must_strdup(path)};
+    if (direct)
+        output->stream = fopen(path, "w");
+    else
+        output->stream = open_temporary(output, exists ? status.st_mode & 0777 : default_mode());
+    if (output->stream)
+        return true;
+    fail(path, errno);
+    output_discard(output);
+    return false;
+}
+
+static bool finish_writing(struct output *output)
+{
+    bool written = fflush(output->stream) == 0 && !ferror(output->stream);
+    int number = errno;
+    bool closed = fclose(output->stream) == 0;
+    output->stream = NULL;
+    return (written && closed) || fail(output->path, written ? errno : number);
+}
+
+static void forget_temporary(struct output *output)
+{
+    struct output *volatile *link = &unfinished;
+    while (*link != output)
+        link = &(*link)->next;
+    *link = output->next;
+    free(output->temporary);
+    output->temporary = NULL;
+}
+
+bool output_commit(struct output *outputs, size_t count)
+{
+    bool good = true;
+    for (size_t at = 0; good && at < count; at++)
+        good = finish_writing(&outputs[at]);
+    for (size_t at = 0; at < count; at++) {
+        struct output *output = &outputs[at];
+        if (good && output->temporary) {
+            good = rename(output->temporary, output->path) == 0 || fail(output->path, errno);
+            if (good)
+                forget_temporary(output);
+        }
+        output_discard(output);
+    }
+    return good;
+}
+
+void output_discard(struct output *output)
+{
+    if (output->stream)
+        fclose(output->stream);
+    if (output->temporary) {
+        unlink(output->temporary);
+        forget_temporary(output);
+    }
+    free(output->path);
+    *output = (struct output){0};
+}

@@ -1,0 +1,157 @@
+#include "source.h"
+
+#include "memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <iconv.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *read_bytes(struct source *source, int file)
+{
+    struct stat status;
+    if (fstat(file, &status) != 0)
+        return strerror(errno);
+    if (!S_ISREG(status.st_mode))
+        return "not a regular file";
+    if (status.st_size > SOURCE_SIZE_MAX)
+        return "larger than the limit of 64 MiB";
+    size_t size = (size_t)status.st_size;
+    source->text = must_realloc(NULL, size + 1, 1);
+    source->size = 0;
+    while (source->size < size) {
+        ssize_t got = read(file, source->text + source->size, size - source->size);
+        if (got < 0)
+            return strerror(errno);
+        if (got == 0)
+            break;
+        source->size += (size_t)got;
+    }
+    source->text[source->size] = '\0';
+    return NULL;
+}
+
+static const char *convert_utf16(struct source *source)
+{
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1)
+        return "it is UTF-16; save it as UTF-8";
+    size_t room = source->size / 2 * 3;
+    char *text = must_realloc(NULL, room + 1, 1);
+    char *from = source->text;
+    char *to = text;
+    size_t result = iconv(converter, &from, &source->size, &to, &room);
+    iconv_close(converter);
+    *to = '\0';
+    free(source->text);
+    source->text = text;
+    source->size = (size_t)(to - text);
+    return result == (size_t)-1 ? "it starts as UTF-16 but is not; save it as UTF-8" : NULL;
+}
+
+static const char *decode(struct source *source)
+{
+    if (strncmp(source->text, "\xff\xfe", 2) == 0 || strncmp(source->text, "\xfe\xff", 2) == 0)
+        return convert_utf16(source);
+    if (strncmp(source->text, "\xef\xbb\xbf", 3) == 0) {
+        source->size -= 3;
+        memmove(source->text, source->text + 3, source->size + 1);
+    }
+    if (source->size >= 2 && (!source->text[0] || !source->text[1]))
+        return "it is not UTF-8 text; save it as UTF-8";
+    return NULL;
+}
+
+bool source_read(struct source *source, struct diagnostics *diagnostics)
+{
+    /* Without O_NONBLOCK, opening a named pipe would wait for ever. */
+    int file = open(source->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const char *fault = file < 0 ? strerror(errno) : read_bytes(source, file);
+    if (file >= 0)
+        close(file);
+    if (!fault && source->text)
+        fault = decode(source);
+    if (!fault)
+        return true;
+    source_free(source);
+    diagnose(diagnostics, SEVERITY_ERROR, "unreadable", (struct place){source, 0, 0},
+             "cannot read the file: %s", fault);
+    return false;
+}
+
+json_t *source_parse_json(const struct source *source, size_t flags,
+                          struct diagnostics *diagnostics)
+{
+    json_error_t error;
+    json_t *document = json_loadb(source->text, source->size, flags, &error);
+    if (!document)
+        source_report_json_error(source, 0, &error, diagnostics);
+    return document;
+}
+
+/* jansson stops after the offending token, and quotes it if it is short. */
+static struct place offending_token(const struct source *source, size_t start, size_t end,
+                                    const json_error_t *error)
+{
+    const char *quoted = strstr(error->text, " near '");
+    size_t length = quoted ? strlen(quoted) - strlen(" near ''") : 0;
+    if (json_error_code(error) == json_error_invalid_utf8 || length > end - start)
+        length = 0;
+    if (!length && end > start && source->text[end - 1] == '"') {
+        length = 2;
+        while (length < end - start && source->text[end - length] != '"')
+            length++;
+        length = length > end - start ? 1 : length;
+    }
+    return (struct place){source, end - length, length};
+}
+
+/* The usual cause of a syntax error at this token, as the end of a sentence. */
+static const char *likely_fix(struct place token, const json_error_t *error)
+{
+    const char *text = token.source->text;
+    size_t before = token.offset;
+    while (before && strchr(" \t\r\n", text[before - 1]))
+        before--;
+    char first = text[token.offset];
+    if (json_error_code(error) == json_error_invalid_utf8)
+        return "; save the file as UTF-8";
+    if (json_error_code(error) == json_error_numeric_overflow)
+        return "; write the number in quotes";
+    if (first == '/' || first == '#')
+        return "; JSON has no comments";
+    if (first == '\'' || first == '\xe2')
+        return "; JSON needs plain double quotes";
+    if ((first == '}' || first == ']') && before && text[before - 1] == ',')
+        return "; remove the ',' before it";
+    if (first == 'x' && before && text[before - 1] == '0')
+        return "; write a hexadecimal number in quotes";
+    if (first == '"' && strstr(error->text, "'}' expected"))
+        return "; is a ',' missing before it?";
+    if (strstr(error->text, "invalid escape"))
+        return "; write a backslash as \\\\";
+    return "";
+}
+
+void source_report_json_error(const struct source *source, size_t offset, const json_error_t *error,
+                              struct diagnostics *diagnostics)
+{
+    size_t end = offset + (error->position > 0 ? (size_t)error->position : 0);
+    struct place token =
+        offending_token(source, offset, end < source->size ? end : source->size, error);
+    if (json_error_code(error) == json_error_null_character)
+        diagnose(diagnostics, SEVERITY_ERROR, "json", token, "text cannot hold \\u0000; remove it");
+    else
+        diagnose(diagnostics, SEVERITY_ERROR, "json", token, "invalid JSON: %s%s", error->text,
+                 likely_fix(token, error));
+}
+
+void source_free(struct source *source)
+{
+    free(source->text);
+    source->text = NULL;
+    source->size = 0;
+}
