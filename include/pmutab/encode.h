@@ -28,7 +28,7 @@ typedef enum pmutab_encode_flag {
 typedef struct pmutab_encode_options {
     size_t size;
     uint64_t flags;         /* of pmutab_encode_flag */
-    const char *parameters; /* values for terms written `name=?`: "chip=0,core=4" */
+    const char *parameters; /* for terms written `name=?`: "chip=0,core=4", or "3" for all */
 } pmutab_encode_options;
 
 typedef enum pmutab_attr_field {
@@ -96,8 +96,12 @@ size_t pmutab_attrs_text(const pmutab_attrs *attrs, size_t index, pmutab_attr_fi
 int64_t pmutab_attrs_number(const pmutab_attrs *attrs, size_t index, pmutab_attr_field field);
 double pmutab_attrs_scale(const pmutab_attrs *attrs, size_t index);
 
-/* The modifiers and terms that an attr's event accepts, in the syntax that it was encoded from.
- * They are numbered from 0, and the first whose name has length 0 ends the list. */
+/* Reads the modifiers and terms that an attr's event accepts, in the syntax that it was encoded
+ * from. They are numbered from 0. */
+pmutab_status pmutab_modifier_count(const pmutab_attrs *attrs, size_t index, size_t *count,
+                                    pmutab_error *error);
+
+/* For a modifier that pmutab_modifier_count has counted. */
 size_t pmutab_modifier_text(const pmutab_attrs *attrs, size_t index, size_t modifier,
                             pmutab_modifier_field field, char *buffer, size_t size);
 uint64_t pmutab_modifier_number(const pmutab_attrs *attrs, size_t index, size_t modifier,

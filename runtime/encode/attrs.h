@@ -37,6 +37,7 @@ enum pmt_attr_flag {
     PMT_ATTR_PARAMETER = 1 << 17,    /* a `?` took its value from the options */
 };
 
+struct pmt_pmu_alias;
 struct pmt_target; /* a PMU with its rules; one for each PMU of a machine, so compare pointers */
 
 struct pmt_attr {
@@ -55,19 +56,27 @@ struct pmt_attr {
     uint32_t leader;   /* an index into the list */
     uint32_t position; /* the typed event within the text */
     uint32_t length;
-};
 
-struct pmt_text_block;
+    /* The encoder's own */
+    const struct pmt_pmu_alias *alias; /* the sysfs event; NULL if none */
+    uint32_t rank;                     /* its place within a group that is being sorted */
+};
 
 struct pmutab_attrs {
     struct pmt_attr *items;
     size_t count;
+
+    /* The encoder's own. A short list needs no allocation but this one. */
     size_t capacity;
     bool pfm_syntax;
-    struct pmt_text_block *text;
+    char *free_text;
+    size_t free_text_size;
+    struct pmt_text_block *text_blocks;
+    struct pmt_attr first_items[2];
+    char first_text[256];
 };
 
-/* The least size that the kernel knows and that holds every field that is set. */
+/* The least size that the kernel accepts and that holds every field that is set. */
 uint32_t pmt_event_attr_size(const union pmt_event_attr *attr);
 
 /* Whether two attrs, of any lists of one machine, may share a group: they are on one PMU or one of
