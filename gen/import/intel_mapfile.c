@@ -1,0 +1,278 @@
+/* Intel's mapfile has a row for each CPU id and file. Ids with the same files make a model. */
+#include "core/limits.h"
+#include "core/text.h"
+#include "csv.h"
+#include "import/intel.h"
+#include "import/words.h"
+#include "memory.h"
+
+#include <string.h>
+
+enum column {
+    COLUMN_ID,
+    COLUMN_VERSION,
+    COLUMN_FILE,
+    COLUMN_TYPE,
+    COLUMN_ROLE,
+    COLUMNS
+};
+
+static const char *const headings[COLUMNS] = {"Family-model", "Version", "Filename", "EventType",
+                                              "Core Role Name"};
+
+static const struct file_kind {
+    const char *name;
+    enum intel_file_type type;
+    const char *skip;
+} kinds[] = {
+    {"core", INTEL_CORE, NULL},
+    {"hybridcore", INTEL_CORE, NULL},
+    {"uncore", INTEL_UNCORE, NULL},
+    {"uncore experimental", INTEL_EXPERIMENTAL, NULL},
+    {"retire latency", INTEL_LATENCIES, NULL},
+    {"metrics", .skip = "files of alias-style metrics, which are not in perf's language"},
+    {"offcore", .skip = "offcore matrices, whose combinations are among the core events"},
+    {"fp_arith_inst", .skip = "files of floating-point weights"},
+    {NULL, .skip = "files of an unknown EventType"},
+};
+
+static const struct {
+    const char *role;
+    const char *pmu;
+} roles[] = {{"Core", "cpu_core"}, {"Atom", "cpu_atom"}, {"LowPower_Atom", "cpu_lowpower"}};
+
+struct reader {
+    struct import *import;
+    struct intel_map map;
+    size_t columns[COLUMNS];
+    json_t *skipped_files;
+    struct csv_row row;
+};
+
+static const char *cell(const struct reader *reader, enum column column)
+{
+    size_t index = reader->columns[column];
+    return index < reader->row.count ? reader->row.cells[index].text : "";
+}
+
+static void complain(struct reader *reader, enum severity severity, enum column column,
+                     const char *problem)
+{
+    size_t index = reader->columns[column];
+    diagnose(&reader->import->diagnostics, severity, "import",
+             reader->row.cells[index < reader->row.count ? index : 0].place, "%s '%.100s' %s",
+             headings[column], cell(reader, column), problem);
+}
+
+/* Mapfiles from before hybrid chips have no column for the role. */
+static bool read_header(struct reader *reader)
+{
+    bool complete = true;
+    for (enum column column = 0; column < COLUMNS; column++) {
+        size_t index = 0;
+        while (index < reader->row.count &&
+               pmt_casecmp(reader->row.cells[index].text, headings[column]) != 0)
+            index++;
+        reader->columns[column] = index < reader->row.count ? index : CSV_CELLS_MAX;
+        complete = complete && (index < reader->row.count || column == COLUMN_ROLE);
+    }
+    return complete;
+}
+
+/* Whether the text is safe as a bare CSV cell. */
+static bool is_plain(const char *text)
+{
+    if (!pmt_is_letter(*text) && !pmt_is_digit(*text))
+        return false;
+    size_t length = 0;
+    while (text[length] > ' ' && text[length] < 0x7f && !strchr(",;\"", text[length]))
+        length++;
+    return !text[length] && length <= PMT_PATTERN_MAX;
+}
+
+static struct intel_cpu *find_cpu(struct reader *reader)
+{
+    struct intel_map *map = &reader->map;
+    const char *id = cell(reader, COLUMN_ID);
+    for (size_t i = map->count; i-- > 0;) {
+        if (strcmp(map->cpus[i].id, id) == 0)
+            return &map->cpus[i];
+    }
+    if (!is_plain(id) || map->count == INTEL_CPUS_MAX) {
+        complain(reader, SEVERITY_ERROR, COLUMN_ID,
+                 is_plain(id) ? "is past the limit of 4096 CPU ids"
+                              : "is not a CPU id such as GenuineIntel-6-8F");
+        return NULL;
+    }
+    map->cpus = must_reserve(map->cpus, &map->capacity, map->count + 1, sizeof *map->cpus);
+    map->cpus[map->count] = (struct intel_cpu){.id = id};
+    return &map->cpus[map->count++];
+}
+
+static bool same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static bool has_file(const struct intel_cpu *cpu, const struct intel_file *file)
+{
+    for (size_t i = 0; i < cpu->file_count; i++) {
+        const struct intel_file *own = &cpu->files[i];
+        if (own->type == file->type && same_text(own->pmu, file->pmu) &&
+            same_text(own->path, file->path))
+            return true;
+    }
+    return false;
+}
+
+static void add_file(struct reader *reader, struct intel_file file)
+{
+    struct intel_cpu *cpu = find_cpu(reader);
+    if (!cpu || has_file(cpu, &file))
+        return;
+    if (cpu->file_count == INTEL_FILES_MAX) {
+        complain(reader, SEVERITY_ERROR, COLUMN_ID, "has more than 32 files");
+        return;
+    }
+    cpu->files[cpu->file_count++] = file;
+    if (file.type == INTEL_CORE && !cpu->product) {
+        const char *slash = strrchr(file.path, '/');
+        const char *name = slash ? slash + 1 : file.path;
+        cpu->product = slug(&reader->import->arena, name, strcspn(name, "_."));
+        cpu->version = is_plain(cell(reader, COLUMN_VERSION)) ? cell(reader, COLUMN_VERSION) : "v1";
+    }
+}
+
+static void read_row(struct reader *reader)
+{
+    const struct file_kind *kind = kinds;
+    while (kind->name && pmt_casecmp(kind->name, cell(reader, COLUMN_TYPE)) != 0)
+        kind++;
+    const char *path = cell(reader, COLUMN_FILE);
+    struct intel_file file = {kind->type, path + strspn(path, "/"), NULL};
+    if (!*file.path || matches_any(".. ../* */.. */../*", path)) {
+        complain(reader, SEVERITY_ERROR, COLUMN_FILE, "is not a file within the source folder");
+        return;
+    }
+    if (kind->skip) {
+        if (!json_object_get(reader->skipped_files, path)) {
+            import_skip(reader->import, kind->skip);
+            if (!kind->name)
+                complain(reader, SEVERITY_WARNING, COLUMN_TYPE, "is unknown; its file is skipped");
+        }
+        json_object_set_new(reader->skipped_files, path, json_true());
+        return;
+    }
+
+    for (size_t i = 0; i < sizeof roles / sizeof *roles; i++) {
+        if (pmt_casecmp(roles[i].role, cell(reader, COLUMN_ROLE)) == 0)
+            file.pmu = roles[i].pmu;
+    }
+    if (strcmp(kind->name, "hybridcore") == 0 && !file.pmu) {
+        complain(reader, SEVERITY_WARNING, COLUMN_ROLE,
+                 "is not Core, Atom or LowPower_Atom; its file is skipped");
+        import_skip(reader->import, "rows for an unknown kind of core");
+        return;
+    }
+    if (strcmp(kind->name, "hybridcore") != 0 && kind->type != INTEL_LATENCIES)
+        file.pmu = NULL;
+    add_file(reader, file);
+}
+
+static bool has_pmu(const struct intel_cpu *cpu, const char *pmu)
+{
+    for (size_t i = 0; i < cpu->file_count; i++) {
+        if (cpu->files[i].type == INTEL_CORE && same_text(cpu->files[i].pmu, pmu))
+            return true;
+    }
+    return false;
+}
+
+/* A chip that lacks a kind of core lacks its PMU too, so those events do it no harm. */
+static bool can_take_files(const struct intel_cpu *cpu, const struct intel_cpu *other)
+{
+    for (size_t i = 0; i < other->file_count; i++) {
+        const struct intel_file *file = &other->files[i];
+        if (!has_file(cpu, file) && (!file->pmu || has_pmu(cpu, file->pmu)))
+            return false;
+    }
+    return true;
+}
+
+static bool join_model(struct intel_cpu *first, struct intel_cpu *cpu)
+{
+    if (!can_take_files(first, cpu) || !can_take_files(cpu, first) ||
+        first->file_count + cpu->file_count > INTEL_FILES_MAX)
+        return false;
+    for (size_t i = 0; i < cpu->file_count; i++) {
+        if (!has_file(first, &cpu->files[i]))
+            first->files[first->file_count++] = cpu->files[i];
+    }
+    cpu->folder = first->folder;
+    return true;
+}
+
+static bool is_folder_taken(const struct intel_map *map, const char *folder)
+{
+    for (size_t i = 0; i < map->count; i++) {
+        if (same_text(map->cpus[i].folder, folder))
+            return true;
+    }
+    return strcmp(folder, "sys") == 0;
+}
+
+/* Linux names the part of a hybrid product that has one kind of core with an "n": alderlaken. */
+static void assign_model(struct import *import, struct intel_map *map, size_t index)
+{
+    struct intel_cpu *cpu = &map->cpus[index];
+    bool product_is_hybrid = false;
+    for (struct intel_cpu *other = map->cpus; other < map->cpus + map->count; other++) {
+        if (!same_text(other->product, cpu->product))
+            continue;
+        if (other->first_of_model && join_model(other, cpu))
+            return;
+        product_is_hybrid = product_is_hybrid || !has_pmu(other, NULL);
+    }
+    const char *stem = arena_format(&import->arena, "%s%s", cpu->product,
+                                    product_is_hybrid && has_pmu(cpu, NULL) ? "n" : "");
+    /* No slug has an underscore. */
+    cpu->folder =
+        is_folder_taken(map, stem) ? arena_format(&import->arena, "%s_%zu", stem, index + 1) : stem;
+    cpu->first_of_model = true;
+}
+
+static void read_rows(struct reader *reader, const struct source *source)
+{
+    struct import *import = reader->import;
+    struct csv_reader csv = {
+        .source = source, .arena = &import->arena, .diagnostics = &import->diagnostics};
+    bool has_header = false;
+    while (!has_header && csv_next_row(&csv, &reader->row))
+        has_header = read_header(reader);
+    if (!has_header)
+        import_fail(import, source->path,
+                    "no header names the columns Family-model, Version, Filename and EventType");
+    while (has_header && csv_next_row(&csv, &reader->row)) {
+        if (pmt_casecmp(cell(reader, COLUMN_ID), headings[COLUMN_ID]) != 0)
+            read_row(reader);
+    }
+}
+
+struct intel_map intel_read_mapfile(struct import *import, const char *path)
+{
+    struct source source = {.path = path};
+    struct reader reader = {.import = import, .skipped_files = json_object()};
+    if (source_read(&source, &import->diagnostics))
+        read_rows(&reader, &source);
+    import_flush(import);
+    source_free(&source);
+    json_decref(reader.skipped_files);
+
+    for (size_t i = 0; i < reader.map.count; i++) {
+        if (reader.map.cpus[i].product)
+            assign_model(import, &reader.map, i);
+        else
+            import_skip(import, "CPU ids with no core events");
+    }
+    return reader.map;
+}

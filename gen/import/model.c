@@ -1,0 +1,126 @@
+#include "import/model.h"
+
+#include "core/formula.h"
+#include "core/text.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+struct model model_start(struct import *import)
+{
+    return (struct model){import, json_object(), json_object()};
+}
+
+static void add_record(struct model *model, const char *file, json_t *record)
+{
+    if (!json_object_get(model->files, file))
+        json_object_set_new(model->files, file, json_array());
+    json_array_append_new(json_object_get(model->files, file), record);
+}
+
+static const char *event_key(const struct model *model, const char *unit, const char *name)
+{
+    char *key = arena_format(&model->import->scratch, "%s/%s", unit ? unit : "", name);
+    for (char *at = key; *at; at++)
+        *at = pmt_lower(*at);
+    return key;
+}
+
+json_t *model_find_event(const struct model *model, const char *unit, const char *name)
+{
+    return json_object_get(model->events, event_key(model, unit, name));
+}
+
+bool model_add_event(struct model *model, const char *topic, json_t *event)
+{
+    const char *key = event_key(model, json_string_value(json_object_get(event, "Unit")),
+                                json_string_value(json_object_get(event, "EventName")));
+    if (json_object_get(model->events, key)) {
+        import_skip(model->import, "events that repeat an earlier name");
+        json_decref(event);
+        return false;
+    }
+    json_object_set(model->events, key, event);
+    add_record(model, topic, event);
+    model->import->events++;
+    return true;
+}
+
+void model_add_metric(struct model *model, const struct entry *origin, json_t *metric)
+{
+    const char *text = json_string_value(json_object_get(metric, "MetricExpr"));
+    struct pmt_formula formula = {0};
+    pmutab_error error = {0};
+    if (pmt_formula_parse(&formula, text ? text : "", &error) == PMUTAB_OK) {
+        add_record(model, "metrics", metric);
+        model->import->metrics++;
+    } else {
+        entry_report(origin, SEVERITY_WARNING, NULL, "metric skipped: %s", error.message);
+        import_skip(model->import, "metrics whose formula is not in perf's language");
+        json_decref(metric);
+    }
+    pmt_formula_free(&formula);
+}
+
+static void make_folders(struct import *import, const char *folder)
+{
+    char *path = arena_format(&import->scratch, "%s/%s/", import->folder, folder);
+    for (char *end = path + strlen(import->folder);
+         !import->failed && (end = strchr(end + 1, '/'));) {
+        *end = '\0';
+        if (mkdir(path, 0777) != 0 && errno != EEXIST)
+            import_fail(import, path, "cannot create: %s", strerror(errno));
+        *end = '/';
+    }
+}
+
+void model_finish(struct model *model, const char *folder)
+{
+    struct import *import = model->import;
+    const char *file = NULL;
+    json_t *content = NULL;
+    make_folders(import, folder);
+    json_object_foreach(model->files, file, content)
+    {
+        const char *name = arena_format(&import->scratch, "%s/%s.json", folder, file);
+        char *text = json_dumps(content, JSON_INDENT(4) | JSON_REAL_PRECISION(15));
+        if (text) {
+            import_append(import, name, text);
+            import_append(import, name, "\n");
+        } else {
+            import_fail(import, name, "out of memory");
+        }
+        free(text);
+    }
+    import->models++;
+    json_decref(model->files);
+    json_decref(model->events);
+}
+
+void set_text(json_t *record, const char *key, const char *text)
+{
+    if (text && *text)
+        json_object_set_new(record, key, json_string(text));
+}
+
+void set_hex(json_t *record, const char *key, uint64_t number)
+{
+    if (number != 0)
+        json_object_set_new(record, key, json_sprintf("0x%" PRIx64, number));
+}
+
+void set_decimal(json_t *record, const char *key, uint64_t number)
+{
+    if (number != 0)
+        json_object_set_new(record, key, json_sprintf("%" PRIu64, number));
+}
+
+void set_descriptions(json_t *record, const char *brief, const char *full)
+{
+    set_text(record, "BriefDescription", *brief ? brief : full);
+    if (*brief && !strstr(brief, full))
+        set_text(record, "PublicDescription", full);
+}

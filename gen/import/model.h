@@ -1,0 +1,35 @@
+/* One model's folder, gathered in memory and then written. */
+#ifndef GEN_IMPORT_MODEL_H
+#define GEN_IMPORT_MODEL_H
+
+#include "import/document.h"
+
+struct model {
+    struct import *import;
+    json_t *files;  /* each file's content, by its name without ".json" */
+    json_t *events; /* by PMU and name, in lower case */
+};
+
+struct model model_start(struct import *import);
+
+/* Takes the event, unless its PMU already has one of that name. `topic` comes from slug(). */
+bool model_add_event(struct model *model, const char *topic, json_t *event);
+
+/* `unit` is NULL for the only core PMU. */
+json_t *model_find_event(const struct model *model, const char *unit, const char *name);
+
+/* Takes the metric. One whose formula cannot be read is skipped with a warning. */
+void model_add_metric(struct model *model, const struct entry *origin, json_t *metric);
+
+/* Writes the model to `folder` within the architecture's, and frees it. */
+void model_finish(struct model *model, const char *folder);
+
+/* These leave out "" and 0. */
+void set_text(json_t *record, const char *key, const char *text);
+void set_hex(json_t *record, const char *key, uint64_t number);
+void set_decimal(json_t *record, const char *key, uint64_t number);
+
+/* Leaves out a long description that the brief one contains. */
+void set_descriptions(json_t *record, const char *brief, const char *full);
+
+#endif

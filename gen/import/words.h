@@ -1,0 +1,30 @@
+/* Vendors' text and names, made fit for the kernel's layout. */
+#ifndef GEN_IMPORT_WORDS_H
+#define GEN_IMPORT_WORDS_H
+
+#include "arena.h"
+
+#include <stdbool.h>
+
+/* Trims, joins lines that were only wrapped, and replaces marks such as Arm's "+//0". */
+const char *tidy_text(struct arena *arena, const char *text);
+
+/* "", a zero, "na" and the like. */
+bool is_placeholder(const char *text);
+
+/* Lower-case letters, digits and single inner hyphens, so it can name a file and never leaves
+ * its folder. At most 64 bytes; "other" if nothing is left. */
+const char *slug(struct arena *arena, const char *text, size_t length);
+
+/* Whether one of the space-separated shell patterns matches, in any letter case. */
+bool matches_any(const char *patterns, const char *text);
+
+/* A list of these ends with the patterns "*". */
+struct topic_rule {
+    const char *patterns;
+    const char *topic;
+};
+
+const char *find_topic(const struct topic_rule *rules, const char *text);
+
+#endif
