@@ -41,12 +41,15 @@ enum pmt_rule_key {
     PMT_RULE_MEMBER_MASK,
     PMT_RULE_ADJUSTABLE,
     PMT_RULE_IGNORED_BITS,
+    PMT_RULE_MASK_FIELDS,
+    PMT_RULE_ABOUT, /* about.FIELD */
 
     PMT_RULE_PFM_MODIFIER, /* pfm-modifier.NAME */
     PMT_RULE_PFM_IGNORED,
     PMT_RULE_PFM_REFUSED,
     PMT_RULE_PFM_NEEDS, /* pfm-needs.FIELD */
     PMT_RULE_PFM_EVENT, /* pfm-event.NAME */
+    PMT_RULE_PFM_MASK,  /* pfm-mask.NAME */
     PMT_RULE_PFM_PMU,   /* pfm-pmu.NAME */
     PMT_RULE_PFM_BOX,   /* pfm-box.NAME */
 };

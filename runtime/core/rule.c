@@ -1,0 +1,191 @@
+#include "core/rule.h"
+
+#include "core/c_locale.h"
+#include "core/format.h"
+#include "core/limits.h"
+#include "core/suggest.h"
+#include "core/terms.h"
+
+#include <fnmatch.h>
+
+enum value_type {
+    TEXT,
+    FLAG,
+    NUMBER,
+    KIND,
+    TYPE,
+    BITS,
+    TERMS
+};
+
+/* A name that ends in a dot is followed by a subject. */
+static const struct key {
+    char name[18];
+    unsigned char type;
+} keys[] = {
+    [PMT_RULE_IF_ARCH] = {"if-arch", TEXT},
+    [PMT_RULE_IF_CPUID] = {"if-cpuid", TEXT},
+    [PMT_RULE_IF_TABLE] = {"if-table", TEXT},
+    [PMT_RULE_IF_NOT_PMU] = {"if-not-pmu", TEXT},
+    [PMT_RULE_IF_KIND] = {"if-kind", KIND},
+    [PMT_RULE_IF_EVENT] = {"if-event", TEXT},
+    [PMT_RULE_IF_UNIT] = {"if-unit", TEXT},
+    [PMT_RULE_ASSUME_TYPE] = {"assume-type", TYPE},
+    [PMT_RULE_FORMAT] = {"format.", BITS},
+    [PMT_RULE_EVENT] = {"event.", TERMS},
+    [PMT_RULE_NO_EXCLUDE] = {"no-exclude", FLAG},
+    [PMT_RULE_NO_EXCLUDE_GUEST] = {"no-exclude-guest", FLAG},
+    [PMT_RULE_NO_EXCLUDE_IDLE] = {"no-exclude-idle", FLAG},
+    [PMT_RULE_NO_SAMPLING] = {"no-sampling", FLAG},
+    [PMT_RULE_SYSTEM_WIDE] = {"system-wide", FLAG},
+    [PMT_RULE_ANY_GROUP] = {"any-group", FLAG},
+    [PMT_RULE_LISTED_CPUS_ONLY] = {"listed-cpus-only", FLAG},
+    [PMT_RULE_PRECISE_CAP] = {"precise-cap", TEXT},
+    [PMT_RULE_MAX] = {"max.", NUMBER},
+    [PMT_RULE_CONFIG_MASK] = {"config-mask", NUMBER},
+    [PMT_RULE_EXEMPT_CONFIG] = {"exempt-config", NUMBER},
+    [PMT_RULE_UNIQUE_FIELD] = {"unique-field", TEXT},
+    [PMT_RULE_LEADER_NAME] = {"leader-name", TEXT},
+    [PMT_RULE_LEADER_CONFIG] = {"leader-config", NUMBER},
+    [PMT_RULE_LEADER_MASK] = {"leader-mask", NUMBER},
+    [PMT_RULE_MEMBER_CONFIG] = {"member-config", NUMBER},
+    [PMT_RULE_MEMBER_MASK] = {"member-mask", NUMBER},
+    [PMT_RULE_ADJUSTABLE] = {"adjustable", TEXT},
+    [PMT_RULE_IGNORED_BITS] = {"ignored-bits", NUMBER},
+    [PMT_RULE_MASK_FIELDS] = {"mask-fields", TEXT},
+    [PMT_RULE_ABOUT] = {"about.", TEXT},
+    [PMT_RULE_PFM_MODIFIER] = {"pfm-modifier.", TEXT},
+    [PMT_RULE_PFM_IGNORED] = {"pfm-ignored", TEXT},
+    [PMT_RULE_PFM_REFUSED] = {"pfm-refused", TEXT},
+    [PMT_RULE_PFM_NEEDS] = {"pfm-needs.", TEXT},
+    [PMT_RULE_PFM_EVENT] = {"pfm-event.", TERMS},
+    [PMT_RULE_PFM_MASK] = {"pfm-mask.", TEXT},
+    [PMT_RULE_PFM_PMU] = {"pfm-pmu.", TEXT},
+    [PMT_RULE_PFM_BOX] = {"pfm-box.", TEXT},
+};
+
+enum {
+    KEY_COUNT = sizeof keys / sizeof *keys
+};
+
+static enum pmt_rule_key find_key(struct pmt_span text, struct pmt_span *subject)
+{
+    const char *dot = memchr(text.text, '.', text.length);
+    size_t length = dot ? (size_t)(dot + 1 - text.text) : text.length;
+    *subject = (struct pmt_span){text.text + length, text.length - length};
+    if (length && length < sizeof keys->name && (!dot || subject->length))
+        for (int key = PMT_RULE_IF_ARCH; key < KEY_COUNT; key++)
+            if (keys[key].name[0] == text.text[0] && !keys[key].name[length] &&
+                memcmp(keys[key].name, text.text, length) == 0)
+                return (enum pmt_rule_key)key;
+    bool condition = text.length >= 3 && memcmp(text.text, "if-", 3) == 0;
+    return condition ? PMT_RULE_UNKNOWN_CONDITION : PMT_RULE_UNKNOWN;
+}
+
+bool pmt_rule_next(const char **text, struct pmt_rule_line *line)
+{
+    if (!**text)
+        return false;
+    const char *end = strchrnul(*text, '\n');
+    line->value = pmt_span_between(*text, end);
+    line->key = find_key(pmt_span_split(&line->value, '='), &line->subject);
+    *text = *end ? end + 1 : end;
+    return true;
+}
+
+static bool are_terms(struct pmt_span rest)
+{
+    struct pmt_term term;
+    while (rest.length)
+        if (!pmt_term_next(&rest, &term))
+            return false;
+    return true;
+}
+
+/* What the value should have been, or NULL if it is fine. */
+static const char *value_fault(enum value_type type, struct pmt_span value)
+{
+    uint64_t number = 0;
+    struct pmt_bit_field field;
+    bool numeric = pmt_parse_u64(value.text, value.length, &number) == PMUTAB_OK;
+    switch (type) {
+    case FLAG:
+        return numeric && number <= 1 ? NULL : "true or false";
+    case NUMBER:
+        return numeric ? NULL : "a decimal or 0x number";
+    case KIND:
+        return pmt_span_is(value, "core") || pmt_span_is(value, "uncore") ||
+                       pmt_span_is(value, "other")
+                   ? NULL
+                   : "core, uncore or other";
+    case TYPE:
+        return (numeric && number <= UINT32_MAX) || pmt_span_is(value, "unknown")
+                   ? NULL
+                   : "a type number, or unknown";
+    case BITS:
+        return pmt_bit_field_parse(value.text, value.length, &field) ? NULL
+                                                                     : "bits such as config:0-7";
+    case TERMS:
+        return value.length && are_terms(value) ? NULL : "terms such as event=0x3c,umask=1";
+    default:
+        return value.length ? NULL : "some text";
+    }
+}
+
+static pmutab_status fail_unknown_key(const char *key, pmutab_error *error)
+{
+    struct pmt_suggestions suggestions;
+    char phrase[256];
+    size_t length = strcspn(key, ".");
+    pmt_suggest_start(&suggestions, key, key[length] ? length + 1 : length);
+    for (int known = PMT_RULE_IF_ARCH; known < KEY_COUNT; known++)
+        pmt_suggest_offer(&suggestions, keys[known].name);
+    return pmt_fail(error, PMUTAB_ERROR_NOT_FOUND, "unknown rule key '%s'%s", key,
+                    pmt_suggest_phrase(&suggestions, phrase, sizeof phrase));
+}
+
+pmutab_status pmt_rule_check(const char *key, const char *value, pmutab_error *error)
+{
+    struct pmt_span subject;
+    enum pmt_rule_key known = find_key(pmt_span_of(key), &subject);
+    if (known < PMT_RULE_IF_ARCH)
+        return fail_unknown_key(key, error);
+    if (subject.length > PMT_NAME_MAX || strpbrk(subject.text, "/ =\n"))
+        return pmt_fail(error, PMUTAB_ERROR_SYNTAX, "rule key '%s' does not end in a name", key);
+    const char *wanted = value_fault((enum value_type)keys[known].type, pmt_span_of(value));
+    if (wanted)
+        return pmt_fail(error, PMUTAB_ERROR_SYNTAX, "rule key '%s' takes %s, not '%s'", key, wanted,
+                        value);
+    return PMUTAB_OK;
+}
+
+static bool glob_matches(struct pmt_span glob, const char *text)
+{
+    /* Most globs are a name or a prefix, and settling those here keeps fnmatch's pages cold. */
+    size_t plain = 0;
+    for (; plain < glob.length && !strchr("*?[\\", glob.text[plain]); plain++)
+        if (glob.text[plain] != text[plain])
+            return false;
+    if (plain == glob.length)
+        return !text[plain];
+    if (plain + 1 == glob.length && glob.text[plain] == '*')
+        return true;
+
+    char pattern[PMT_PATTERN_MAX + 1];
+    if (pmt_copy_text(pattern, sizeof pattern, glob.text, glob.length) >= sizeof pattern)
+        return false;
+    locale_t previous = pmt_enter_c_locale();
+    bool matches = fnmatch(pattern, text, 0) == 0;
+    pmt_leave_c_locale(previous);
+    return matches;
+}
+
+bool pmt_rule_globs_match(struct pmt_span globs, const char *text)
+{
+    while (globs.length) {
+        struct pmt_span glob = pmt_span_split(&globs, ' ');
+        if (glob.length && glob_matches(glob, text))
+            return true;
+    }
+    return false;
+}

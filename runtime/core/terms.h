@@ -1,0 +1,31 @@
+/* Lists of terms, as typed, stored in a table or listed in sysfs: "event=0x3c,edge,name='a,b'". */
+#ifndef PMT_CORE_TERMS_H
+#define PMT_CORE_TERMS_H
+
+#include "core/span.h"
+
+struct pmt_term {
+    struct pmt_span name;
+    struct pmt_span value; /* without its quotes; the text is NULL if there is no '=' */
+};
+
+static inline bool pmt_is_space(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+/* Takes a term and the comma after it off the front of `rest`. Spaces around the parts are skipped.
+ * False if there is no well-formed term; `rest` then starts at the fault. */
+bool pmt_term_next(struct pmt_span *rest, struct pmt_term *term);
+
+/* From the name to the value. */
+static inline struct pmt_span pmt_term_span(const struct pmt_term *term)
+{
+    return term->value.text ? pmt_span_between(term->name.text, pmt_span_end(term->value))
+                            : term->name;
+}
+
+/* Whether a word is r followed by one to sixteen hex digits, perhaps after 0x. */
+bool pmt_parse_raw_code(struct pmt_span word, uint64_t *code);
+
+#endif
