@@ -1,0 +1,34 @@
+"""Growth on a tree ten times the size of Linux's; the peer is the most that we allow."""
+from typing import Iterator
+
+from framework import Bench, Cost, Result, cost_of
+
+from ._tenfold_tree import COPIES, write_tenfold
+from .lookup import MODELS
+
+ROUNDS = 3
+GENERATOR_BOUND = 12
+LOOKUP_BOUND = 1.5
+
+
+def growth(name: str, plain: float, large: float, unit: str, bound: float) -> Result:
+    return Result(f'tenfold.{name}', large / plain, bound, 'times',
+                  f'from {plain:.4g} to {large:.4g} {unit}')
+
+
+def run(bench: Bench) -> Iterator[Result]:
+    trees = bench.perf.data, bench.scratch / 'tenfold-tree'
+    images = bench.scratch / 'onefold.pmutab', bench.scratch / 'tenfold.pmutab'
+    write_tenfold(*trees)
+    rounds = [[cost_of(bench.generator, 'compile', tree, '-o', image)
+               for tree, image in zip(trees, images)] for _ in range(ROUNDS)]
+    plain, large = (Cost.best(side) for side in zip(*rounds))
+    yield growth('generate', plain.seconds, large.seconds, 's', GENERATOR_BOUND)
+    yield growth('memory', plain.megabytes, large.megabytes, 'MB', GENERATOR_BOUND)
+
+    program = bench.compile('tenfold.c', 'tables.c')
+    lookups = [result for model in MODELS for arch in ('x86', f'x86_{COPIES}')
+               for result in bench.results(program, images[0], f'x86/{model}',
+                                           images[1], f'{arch}/{model}')]
+    worst = min(lookups, key=lambda result: result.ratio)
+    yield growth('lookup', worst.peer, worst.ours, 'ns', LOOKUP_BOUND)
