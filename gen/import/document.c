@@ -37,6 +37,21 @@ struct entry document_entry(struct document *document, json_t *fields, const cha
     return entry;
 }
 
+json_t *document_array(struct document *document, const char *key)
+{
+    json_t *entries =
+        json_is_array(document->root) ? document->root : json_object_get(document->root, key);
+    if (!json_is_array(entries))
+        import_fail(document->import, document->source.path,
+                    "expected an array, or an object with an array called %s", key);
+    return entries;
+}
+
+struct entry document_named_entry(struct document *document, json_t *fields, const char *name_key)
+{
+    return document_entry(document, fields, json_string_value(json_object_get(fields, name_key)));
+}
+
 /* The first quoted `word` from `from` on, or NULL. */
 static const char *find_quoted(struct document *document, const char *from, const char *word)
 {

@@ -29,6 +29,12 @@ void document_close(struct document *document);
  * not an object. */
 struct entry document_entry(struct document *document, json_t *fields, const char *name);
 
+/* The same, for an entry that has its name under `name_key`. */
+struct entry document_named_entry(struct document *document, json_t *fields, const char *name_key);
+
+/* The array under `key`, or the document itself if it is an array. Reports one that has neither. */
+json_t *document_array(struct document *document, const char *key);
+
 /* Reports at `key` of the entry, or at its name. */
 void entry_report(const struct entry *entry, enum severity severity, const char *key,
                   const char *format, ...) PMT_PRINTF(4, 5);

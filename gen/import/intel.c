@@ -1,34 +1,15 @@
 /* Imports a copy of intel/perfmon, model by model. */
 #include "import/intel.h"
 
-#include "import/words.h"
-
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-
-/* Older files are a bare array. */
-static json_t *entries_of(struct document *document, const char *key)
-{
-    json_t *entries =
-        json_is_array(document->root) ? document->root : json_object_get(document->root, key);
-    if (!json_is_array(entries))
-        import_fail(document->import, document->source.path,
-                    "expected an array, or an object with an array called %s", key);
-    return entries;
-}
-
-static struct entry named_entry(struct document *document, json_t *fields, const char *name_key)
-{
-    return document_entry(document, fields, json_string_value(json_object_get(fields, name_key)));
-}
 
 static void read_events(struct model *model, const char *product, const struct intel_file *file,
                         struct document *document, json_t *counters)
 {
-    json_t *events = entries_of(document, "Events");
+    json_t *events = document_array(document, "Events");
     for (size_t i = 0; i < json_array_size(events); i++) {
-        struct entry entry = named_entry(document, json_array_get(events, i), "EventName");
+        struct entry entry = document_named_entry(document, json_array_get(events, i), "EventName");
         if (json_is_object(entry.fields))
             intel_add_event(model, product, file, &entry, counters);
     }
@@ -60,48 +41,6 @@ static void read_latencies(struct model *model, const char *pmu, struct document
     }
 }
 
-static void read_metrics(struct model *model, const char *path)
-{
-    struct document document;
-    if (!document_open(&document, model->import, path))
-        return;
-    json_t *metrics = entries_of(&document, "Metrics");
-    for (size_t i = 0; i < json_array_size(metrics); i++) {
-        struct entry entry = named_entry(&document, json_array_get(metrics, i), "MetricName");
-        json_t *metric = json_object();
-        const char *key = NULL;
-        json_t *value = NULL;
-        set_text(metric, "MetricName", entry_text(&entry, "MetricName"));
-        json_object_foreach(entry.fields, key, value)
-            set_text(metric, key, entry_text(&entry, key));
-        model_add_metric(model, &entry, metric);
-    }
-    document_close(&document);
-}
-
-/* The mapfile does not list these: PRODUCT/metrics/perf/<product>_*.json. */
-static void read_perf_metrics(struct model *model, const char *source, const struct intel_cpu *cpu)
-{
-    struct import *import = model->import;
-    const struct intel_file *core = cpu->files;
-    while (core->type != INTEL_CORE)
-        core++;
-    const char *folder = arena_format(&import->arena, "%s/%.*s/metrics/perf", source,
-                                      (int)strcspn(core->path, "/"), core->path);
-    const char *own =
-        arena_format(&import->arena, "%.*s_*.json", (int)strcspn(cpu->folder, "_"), cpu->folder);
-    struct dirent **files = NULL;
-    int count = import_list_folder(import, folder, &files);
-    for (int i = 0; i < count; i++) {
-        if (matches_any(own, files[i]->d_name))
-            read_metrics(model, arena_format(&import->arena, "%s/%s", folder, files[i]->d_name));
-        else if (matches_any("*.json", files[i]->d_name))
-            import_skip(import, "files of perf metrics for a product with no mapfile row");
-        free(files[i]);
-    }
-    free(files);
-}
-
 static void import_model(struct import *import, const char *source, const struct intel_cpu *cpu)
 {
     struct model model = model_start(import);
@@ -121,7 +60,7 @@ static void import_model(struct import *import, const char *source, const struct
             document_close(&document);
         }
     }
-    read_perf_metrics(&model, source, cpu);
+    intel_read_metrics(&model, source, cpu);
     intel_add_counters(&model, counters);
     json_decref(counters);
     model_finish(&model, cpu->folder);

@@ -47,6 +47,8 @@ struct intel_map intel_read_mapfile(struct import *import, const char *path);
 void intel_add_event(struct model *model, const char *product, const struct intel_file *file,
                      const struct entry *entry, json_t *counters);
 
+void intel_read_metrics(struct model *model, const char *source, const struct intel_cpu *cpu);
+
 void intel_note_counters(json_t *counters, json_t *event);
 void intel_add_counters(struct model *model, json_t *counters);
 
@@ -67,6 +69,7 @@ const struct intel_uncore_rule *intel_find_uncore_rule(const char *product, cons
 
 const char *intel_core_topic(const char *name);
 const char *intel_uncore_topic(const char *unit);
+bool intel_has_cha_filters(const char *product);
 bool intel_is_known_key(const char *key);
 bool intel_is_known_msr(uint64_t address);
 bool intel_is_unreachable_filter(const char *filter);

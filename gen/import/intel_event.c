@@ -11,6 +11,10 @@ enum {
     OCCUPANCY_SHIFT = 6,
     DEDICATED_COUNTER = 0xff, /* the driver's code for a fixed or free-running uncore counter */
     MUST_COLLECT_PEBS = 3,
+    IIO_PORT_SHIFT = 4,
+    IIO_PORTS = 0xfff,
+    IIO_FLOW_CLASS_SHIFT = 16,
+    IIO_MASKS = 0x7fff0,
 };
 
 /* The colons and equal signs of the older offcore names are syntax to perf. */
@@ -33,19 +37,33 @@ static const char *event_name(const struct entry *entry)
     return name;
 }
 
-/* With a port or flow-class mask, the extension only repeats those two. */
-static uint64_t whole_mask(const struct entry *entry)
+struct masks {
+    uint64_t unit;
+    uint64_t port;
+    uint64_t flow_class;
+};
+
+static struct masks read_masks(const struct entry *entry)
 {
-    uint64_t mask = entry_number(entry, "UMask");
+    struct masks masks = {entry_number(entry, "UMask"), entry_number(entry, "PortMask"),
+                          entry_number(entry, "FCMask")};
     uint64_t extension = entry_number(entry, "UMaskExt") | entry_number(entry, "UMask2");
     if (extension > UINT64_MAX >> MASK_BITS)
         entry_report(entry, SEVERITY_ERROR, "UMaskExt", "the mask does not fit in 64 bits");
-    if (entry_number(entry, "PortMask") != 0 || entry_number(entry, "FCMask") != 0)
-        return mask;
-    return mask | extension << MASK_BITS;
+
+    /* On IIO the extension is the register's upper half, which holds the other two masks. */
+    if (masks.port != 0 || masks.flow_class != 0)
+        return masks;
+    if (pmt_casecmp(entry_text(entry, "Unit"), "IIO") == 0 && !(extension & ~(uint64_t)IIO_MASKS)) {
+        masks.port = extension >> IIO_PORT_SHIFT & IIO_PORTS;
+        masks.flow_class = extension >> IIO_FLOW_CLASS_SHIFT;
+    } else {
+        masks.unit |= extension << MASK_BITS;
+    }
+    return masks;
 }
 
-static void set_programmable(json_t *event, const struct entry *entry, uint64_t mask)
+static void set_programmable(json_t *event, const struct entry *entry, struct masks masks)
 {
     static const char *const decimal[] = {
         "ExtSel", "CounterMask", "Invert", "EdgeDetect", "AnyThread", "Equal", "SampleAfterValue"};
@@ -53,9 +71,9 @@ static void set_programmable(json_t *event, const struct entry *entry, uint64_t 
         entry_report(entry, SEVERITY_ERROR, NULL, "the event has no EventCode");
     json_object_set_new(event, "EventCode",
                         json_sprintf("0x%" PRIx64, entry_number(entry, "EventCode")));
-    set_hex(event, "UMask", mask);
-    set_hex(event, "PortMask", entry_number(entry, "PortMask"));
-    set_hex(event, "FCMask", entry_number(entry, "FCMask"));
+    set_hex(event, "UMask", masks.unit);
+    set_hex(event, "PortMask", masks.port);
+    set_hex(event, "FCMask", masks.flow_class);
     for (size_t i = 0; i < sizeof decimal / sizeof *decimal; i++)
         set_decimal(event, decimal[i], entry_number(entry, decimal[i]));
 }
@@ -64,7 +82,7 @@ static void set_programmable(json_t *event, const struct entry *entry, uint64_t 
 static const char *encode_core(json_t *event, const struct entry *entry, const char *pmu)
 {
     set_text(event, "Unit", pmu);
-    set_programmable(event, entry, whole_mask(entry));
+    set_programmable(event, entry, read_masks(entry));
     uint64_t msr = entry_number(entry, "MSRIndex");
     if (msr == 0)
         return NULL;
@@ -113,9 +131,9 @@ static const char *encode_uncore(json_t *event, const struct entry *entry, const
         set_hex(event, "EventCode", DEDICATED_COUNTER);
     } else {
         bool occupancy = rule && rule->occupancy;
-        uint64_t mask = whole_mask(entry);
-        set_programmable(event, entry, occupancy ? 0 : mask);
-        set_filter(event, entry, occupancy ? mask >> OCCUPANCY_SHIFT : 0);
+        struct masks masks = read_masks(entry);
+        set_programmable(event, entry, occupancy ? (struct masks){0} : masks);
+        set_filter(event, entry, occupancy ? masks.unit >> OCCUPANCY_SHIFT : 0);
     }
     set_text(event, "PerPkg", "1");
     return NULL;

@@ -81,6 +81,11 @@ const char *intel_uncore_topic(const char *unit)
     return find_topic(uncore_topics, unit);
 }
 
+bool intel_has_cha_filters(const char *product)
+{
+    return matches_any("skylakex cascadelakex", product);
+}
+
 bool intel_is_known_key(const char *key)
 {
     return matches_any(
