@@ -1,0 +1,98 @@
+/* Growing arrays of bytes, of numbers, and of sequences of numbers. Each is empty when zeroed. */
+#ifndef GEN_PACK_LISTS_H
+#define GEN_PACK_LISTS_H
+
+#include "memory.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct bytes {
+    unsigned char *at;
+    size_t count;
+    size_t capacity;
+};
+
+/* Adds `count` bytes for the caller to fill. */
+static inline unsigned char *bytes_extend(struct bytes *bytes, size_t count)
+{
+    if (!bytes->at || count > bytes->capacity - bytes->count)
+        bytes->at = must_reserve(bytes->at, &bytes->capacity, bytes->count + count + 1, 1);
+    bytes->count += count;
+    return bytes->at + bytes->count - count;
+}
+
+static inline void bytes_add(struct bytes *bytes, unsigned byte)
+{
+    *bytes_extend(bytes, 1) = (unsigned char)byte;
+}
+
+static inline void bytes_append(struct bytes *bytes, const void *more, size_t count)
+{
+    if (count)
+        memcpy(bytes_extend(bytes, count), more, count);
+}
+
+struct numbers {
+    uint32_t *at;
+    size_t count;
+    size_t capacity;
+};
+
+static inline uint32_t *numbers_extend(struct numbers *numbers, size_t count)
+{
+    if (!numbers->at || count > numbers->capacity - numbers->count)
+        numbers->at = must_reserve(numbers->at, &numbers->capacity, numbers->count + count + 1,
+                                   sizeof *numbers->at);
+    numbers->count += count;
+    return numbers->at + numbers->count - count;
+}
+
+static inline void numbers_add(struct numbers *numbers, size_t number)
+{
+    *numbers_extend(numbers, 1) = (uint32_t)number;
+}
+
+struct sequence {
+    const uint32_t *at;
+    size_t count;
+};
+
+static inline void numbers_append(struct numbers *numbers, struct sequence more)
+{
+    if (more.count)
+        memcpy(numbers_extend(numbers, more.count), more.at, more.count * sizeof *more.at);
+}
+
+/* Add to `items`, then end the sequence. */
+struct sequences {
+    struct numbers items;
+    struct numbers ends;
+};
+
+static inline size_t sequences_count(const struct sequences *sequences)
+{
+    return sequences->ends.count;
+}
+
+static inline void sequences_end(struct sequences *sequences)
+{
+    numbers_add(&sequences->ends, sequences->items.count);
+}
+
+static inline struct sequence sequences_get(const struct sequences *sequences, size_t index)
+{
+    size_t start = index ? sequences->ends.at[index - 1] : 0;
+    size_t count = sequences->ends.at[index] - start;
+    return (struct sequence){count ? sequences->items.at + start : NULL, count};
+}
+
+static inline void sequences_free(struct sequences *sequences)
+{
+    free(sequences->items.at);
+    free(sequences->ends.at);
+    *sequences = (struct sequences){0};
+}
+
+#endif

@@ -1,0 +1,76 @@
+#include "pack/section.h"
+
+uint64_t *section_add_row(struct section *section)
+{
+    section->rows = must_reserve(section->rows, &section->capacity, section->row_count + 1,
+                                 sizeof *section->rows);
+    return memset(section->rows[section->row_count++], 0, sizeof *section->rows);
+}
+
+static void store(unsigned char *bytes, uint64_t value, int size)
+{
+    for (int at = 0; at < size; at++)
+        bytes[at] = (unsigned char)(value >> 8 * at);
+}
+
+/* Returns the bits in a row. */
+static unsigned pack_rows(struct section *section, unsigned char widths[PMT_COLUMNS])
+{
+    unsigned row_bits = 0;
+    for (int column = 0; column < PMT_COLUMNS; column++) {
+        uint64_t all = 0;
+        for (size_t row = 0; row < section->row_count; row++)
+            all |= section->rows[row][column];
+        widths[column] = (unsigned char)(all ? 64 - __builtin_clzll(all) : 0);
+        row_bits += widths[column];
+    }
+    if (!row_bits)
+        widths[0] = row_bits = 1;
+
+    uint64_t pending = 0;
+    unsigned bits = 0;
+    for (size_t row = 0; row < section->row_count; row++) {
+        for (int column = 0; column < PMT_COLUMNS; column++) {
+            pending |= section->rows[row][column] << bits;
+            for (bits += widths[column]; bits >= 8; bits -= 8, pending >>= 8)
+                bytes_add(&section->bytes, pending & 0xff);
+        }
+    }
+    if (bits)
+        bytes_add(&section->bytes, (unsigned)pending);
+    return row_bits;
+}
+
+static void append_section(struct bytes *image, struct section *section, size_t id)
+{
+    unsigned char entry[PMT_ENTRY_SIZE] = {0};
+    unsigned row_bits = pack_rows(section, entry + PMT_ENTRY_WIDTHS);
+    store(entry + PMT_ENTRY_ID, id, 2);
+    store(entry + PMT_ENTRY_FLAGS, PMT_SECTION_REQUIRED, 2);
+    store(entry + PMT_ENTRY_OFFSET, image->count, 4);
+    store(entry + PMT_ENTRY_BYTES, section->bytes.count + PMT_SECTION_PADDING, 4);
+    store(entry + PMT_ENTRY_ROWS, section->row_count, 4);
+    store(entry + PMT_ENTRY_ROW_BITS, row_bits, 2);
+    store(entry + PMT_ENTRY_PARAMETER, section->parameter, 2);
+    memcpy(image->at + PMT_HEADER_SIZE + id * PMT_ENTRY_SIZE, entry, sizeof entry);
+    bytes_append(image, section->bytes.at, section->bytes.count);
+    memset(bytes_extend(image, PMT_SECTION_PADDING), 0, PMT_SECTION_PADDING);
+}
+
+struct bytes sections_join(struct section sections[PMT_SECTION_COUNT])
+{
+    struct bytes image = {0};
+    bytes_extend(&image, PMT_HEADER_SIZE + PMT_SECTION_COUNT * PMT_ENTRY_SIZE);
+    for (size_t id = 0; id < PMT_SECTION_COUNT; id++) {
+        append_section(&image, &sections[id], id);
+        free(sections[id].rows);
+        free(sections[id].bytes.at);
+    }
+    memcpy(image.at, PMT_IMAGE_MAGIC, PMT_HEADER_VERSION);
+    store(image.at + PMT_HEADER_VERSION, PMT_IMAGE_VERSION, 4);
+    store(image.at + PMT_HEADER_IMAGE_SIZE, image.count, 4);
+    store(image.at + PMT_HEADER_SECTIONS, PMT_SECTION_COUNT, 2);
+    store(image.at + PMT_HEADER_ENTRY_SIZE, PMT_ENTRY_SIZE, 2);
+    store(image.at + PMT_HEADER_CHECKSUM, pmt_image_checksum(image.at, image.count), 4);
+    return image;
+}

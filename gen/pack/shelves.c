@@ -1,0 +1,180 @@
+#include "pack/shelves.h"
+
+#include "core/image_format.h"
+#include "core/text.h"
+#include "pack/pool.h"
+
+static int compare_tables(const void *a, const void *b)
+{
+    return strcmp(((const struct shelved_table *)a)->table->name,
+                  ((const struct shelved_table *)b)->table->name);
+}
+
+size_t shelves_find_table(const struct shelves *shelves, const char *name)
+{
+    struct shelved_table key = {.table = &(struct catalog_table){.name = name}};
+    const struct shelved_table *found =
+        bsearch(&key, shelves->tables, shelves->table_count, sizeof key, compare_tables);
+    return (size_t)(found - shelves->tables);
+}
+
+/* The tables from `first` on that belong to its architecture, as far as one shelf holds them. */
+static size_t count_kin(const struct shelves *shelves, size_t first)
+{
+    const char *name = shelves->tables[first].table->name;
+    size_t length = strcspn(name, "/") + 1;
+    size_t count = 1;
+    while (first + count < shelves->table_count && count < PMT_SHELF_TABLES &&
+           strncmp(shelves->tables[first + count].table->name, name, length) == 0)
+        count++;
+    return count;
+}
+
+static void place_tables(struct shelves *shelves)
+{
+    uint32_t shelf = 0;
+    uint32_t bit = 0;
+    for (size_t at = 0; at < shelves->table_count;) {
+        size_t kin = count_kin(shelves, at);
+        if (bit + kin > PMT_SHELF_TABLES) {
+            shelf++;
+            bit = 0;
+        }
+        for (; kin; kin--, at++) {
+            shelves->tables[at].shelf = shelf;
+            shelves->tables[at].bit = bit++;
+        }
+    }
+}
+
+static int compare_field(const struct catalog_record *a, const struct catalog_record *b,
+                         pmutab_field field)
+{
+    return a->text[field] == b->text[field] ? 0
+                                            : strcmp(field_text(a, field), field_text(b, field));
+}
+
+static int compare_text(const struct catalog_record *a, const struct catalog_record *b)
+{
+    int order = 0;
+    for (int place = pmt_first_text_place(a->kind); !order && place < PMT_TEXT_FIELDS; place++)
+        order = compare_field(a, b, pmt_text_field(place));
+    return order;
+}
+
+/* Readers rely on the PMU coming first. The rest brings equal text and encodings together. */
+static int compare_variants(const void *left, const void *right)
+{
+    const struct catalog_record *a = ((const struct variant *)left)->record;
+    const struct catalog_record *b = ((const struct variant *)right)->record;
+    if (a == b)
+        return 0;
+    int order = compare_field(a, b, PMUTAB_FIELD_PMU);
+    order = order ? order : compare_text(a, b);
+    order = order ? order : compare_field(a, b, PMUTAB_FIELD_ENCODING);
+    for (int field = PMUTAB_FIELD_COMPAT; !order && field < PMT_FIELD_COUNT; field++)
+        if (pmt_text_place(field) < 0)
+            order = compare_field(a, b, field);
+    return order;
+}
+
+static int compare_lower_case_names(const void *a, const void *b)
+{
+    return strcmp((*(struct pool_item *const *)a)->bytes, (*(struct pool_item *const *)b)->bytes);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    int order =
+        pmt_casecmp((*(struct pool_item *const *)a)->bytes, (*(struct pool_item *const *)b)->bytes);
+    return order ? order : compare_lower_case_names(a, b);
+}
+
+/* Merges the equals among a name's records, which lie at or after the end of the variants. */
+static void add_variants(struct shelves *shelves, struct variant *namesakes, size_t count)
+{
+    struct variant *previous = NULL;
+    if (count > 1)
+        qsort(namesakes, count, sizeof *namesakes, compare_variants);
+    for (size_t at = 0; at < count; at++) {
+        struct variant variant = namesakes[at];
+        if (previous && compare_variants(previous, &variant) == 0) {
+            previous->tables |= variant.tables;
+            continue;
+        }
+        variant.new_text = !previous || compare_text(previous->record, variant.record) != 0;
+        previous = &shelves->variants[shelves->variant_count++];
+        *previous = variant;
+    }
+    if (previous)
+        previous->last = true;
+}
+
+static void add_range(struct shelves *shelves, const struct shelved_table *tables, size_t count,
+                      pmutab_kind kind)
+{
+    struct pool names = {0};
+    struct numbers name_numbers = {0};
+    for (size_t table = 0; table < count; table++) {
+        for (size_t at = 0; at < tables[table].table->record_count; at++) {
+            const struct catalog_record *record = tables[table].table->records[at];
+            const char *name = field_text(record, PMUTAB_FIELD_NAME);
+            if (record->kind == kind)
+                numbers_add(&name_numbers, pool_add(&names, name, strlen(name)));
+        }
+    }
+    if (names.count)
+        qsort(names.items, names.count, sizeof(struct pool_item *),
+              kind == PMUTAB_KIND_EVENT ? compare_lower_case_names : compare_names);
+
+    size_t *places = must_calloc(names.count + 1, sizeof *places);
+    for (size_t at = 0, place = shelves->variant_count; at < names.count; at++) {
+        places[names.items[at]->number] = place;
+        place += names.items[at]->uses;
+    }
+    for (size_t table = 0, next = 0; table < count; table++) {
+        for (size_t at = 0; at < tables[table].table->record_count; at++) {
+            const struct catalog_record *record = tables[table].table->records[at];
+            if (record->kind == kind && next < name_numbers.count)
+                shelves->variants[places[name_numbers.at[next++]]++] =
+                    (struct variant){.record = record, .tables = (uint64_t)1 << table};
+        }
+    }
+    for (size_t at = 0; at < names.count; at++) {
+        const struct pool_item *name = names.items[at];
+        add_variants(shelves, &shelves->variants[places[name->number] - name->uses], name->uses);
+    }
+    numbers_add(&shelves->range_ends, shelves->variant_count);
+    free(places);
+    free(name_numbers.at);
+    pool_free(&names);
+}
+
+struct shelves shelves_fill(const struct catalog *catalog)
+{
+    struct shelves shelves = {.table_count = catalog->table_count};
+    size_t records = 0;
+    shelves.tables = must_calloc(catalog->table_count + 1, sizeof *shelves.tables);
+    for (size_t at = 0; at < catalog->table_count; at++) {
+        shelves.tables[at].table = &catalog->tables[at];
+        records += catalog->tables[at].record_count;
+    }
+    qsort(shelves.tables, shelves.table_count, sizeof *shelves.tables, compare_tables);
+    place_tables(&shelves);
+
+    shelves.variants = must_calloc(records + 1, sizeof *shelves.variants);
+    for (size_t first = 0, end = 1; first < shelves.table_count; first = end++) {
+        while (end < shelves.table_count && shelves.tables[end].bit)
+            end++;
+        for (int kind = 0; kind < PMT_NAMED_KINDS; kind++)
+            add_range(&shelves, shelves.tables + first, end - first, kind);
+    }
+    return shelves;
+}
+
+void shelves_free(struct shelves *shelves)
+{
+    free(shelves->tables);
+    free(shelves->variants);
+    free(shelves->range_ends.at);
+}
