@@ -37,7 +37,8 @@ const pmutab_machine *cli_machine(struct cli *cli)
 
 void cli_release(struct cli *cli)
 {
-    pmutab_machine_close(cli->machine);
+    if (cli->machine)
+        pmutab_machine_close(cli->machine);
     pmutab_db_close(cli->db);
     free(cli->operands);
     free(cli->given);
