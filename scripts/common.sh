@@ -1,0 +1,76 @@
+# shellcheck shell=bash disable=SC2034
+# What the scripts share. Source it.
+set -euo pipefail
+shopt -s inherit_errexit
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/pmutab
+build=${PMUTAB_BUILD:-$root/build}
+events_in_linux=tools/perf/pmu-events/arch
+
+build_packages=(gcc libc6-dev make cmake libjansson-dev python3)
+fetch_packages=(xz-utils)
+test_packages=(g++ git pkg-config dpkg-dev file groff-base xz-utils locales python3-jsonschema
+    libpfm4-dev abigail-tools flex bison time)
+
+say() {
+    printf '%s: %s\n' "${0##*/}" "$*" >&2
+}
+
+die() {
+    say "error: $*"
+    exit 1
+}
+
+# The comment at the top of the calling script.
+print_help() {
+    sed -n '2,/^[^#]/s/^# \?//p' "$0"
+}
+
+usage_error() {
+    say "error: $*; try '$0 --help'"
+    exit 2
+}
+
+is_installed() {
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
+}
+
+install_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        say "this is not Debian; assuming that you have the equivalents of: $*"
+        return
+    fi
+    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q)
+    for package; do
+        is_installed "$package" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    if (($(id -u) != 0)); then
+        command -v sudo >/dev/null || die "there is no sudo; as root, run: apt-get install ${missing[*]}"
+        apt=(sudo "${apt[@]}")
+    fi
+    say "installing ${missing[*]}"
+    "${apt[@]}" update >&2 </dev/null || say "some package lists could not be updated"
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 </dev/null ||
+        die "could not install ${missing[*]}"
+}
+
+# Under sudo, runs the script again as the checkout's owner, so that root owns nothing in it.
+leave_sudo() {
+    if (($(id -u) == 0)) && [[ ${SUDO_UID:-0} != 0 && $(stat -c %u "$root") == "$SUDO_UID" ]]; then
+        exec runuser -u "$SUDO_USER" -- bash "$0" "$@"
+    fi
+}
+
+# Sets `scratch` to a folder in the cache that goes away on exit. What is renamed out of it is whole.
+make_scratch() {
+    mkdir -p "$cache"
+    scratch=$(mktemp -d "$cache/partial.XXXXXX")
+    trap 'rm -rf "$scratch"' EXIT
+}
+
+build_all() {
+    cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "${@:2}"
+}
