@@ -1,5 +1,6 @@
 # Compiling event trees during a build. Relative trees are taken from the current source folder.
 # The generator is PMUTAB_GENERATOR if that is set, else the target pmutab::gen.
+cmake_policy(VERSION 3.20)
 
 function(_pmutab_check_arguments function)
   if(arg_UNPARSED_ARGUMENTS)

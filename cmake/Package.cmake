@@ -1,0 +1,23 @@
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The pmutab project")
+set(CPACK_PACKAGE_VENDOR "The pmutab project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/triggers)
+file(CONFIGURE OUTPUT triggers CONTENT "activate-noawait ldconfig\n")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "A C library and two programs that compile vendors' event lists into a small
+image, and use it to find, encode and count events and to evaluate metrics.")
+
+set(CPACK_SOURCE_GENERATOR TXZ)
+set(CPACK_SOURCE_PACKAGE_FILE_NAME pmutab-${PROJECT_VERSION})
+set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/cmake/SourceArchive.cmake)
+set(CPACK_PMUTAB_SOURCE_DIR ${PROJECT_SOURCE_DIR})
+
+include(CPack)
