@@ -14,6 +14,11 @@ const char *cli_entry_text(const json_t *entry, const char *key)
     return text ? text : "";
 }
 
+bool cli_entry_is(const json_t *entry, pmutab_kind kind)
+{
+    return strcmp(cli_entry_text(entry, "kind"), cli_kind_name(kind)) == 0;
+}
+
 static bool any_matches(const json_t *names, const char *glob)
 {
     for (size_t i = 0; i < json_array_size(names); i++)

@@ -14,6 +14,8 @@ bool cli_add_entries(json_t *entries, const pmutab_machine *machine, pmutab_kind
 /* "" if the entry has no such text. */
 const char *cli_entry_text(const json_t *entry, const char *key);
 
+bool cli_entry_is(const json_t *entry, pmutab_kind kind);
+
 /* Whether a glob matches, in any case, the entry's PMU pattern or one of its PMUs. */
 bool cli_entry_is_on_pmu(const json_t *entry, const char *glob);
 

@@ -17,14 +17,9 @@ static int compare_texts(const json_t *a, const json_t *b, const char *key)
     return strcasecmp(cli_entry_text(a, key), cli_entry_text(b, key));
 }
 
-static bool is_kind(const json_t *entry, pmutab_kind kind)
-{
-    return strcmp(cli_entry_text(entry, "kind"), cli_kind_name(kind)) == 0;
-}
-
 static int kind_rank(const json_t *entry)
 {
-    return is_kind(entry, PMUTAB_KIND_EVENT) ? 0 : is_kind(entry, PMUTAB_KIND_METRIC) ? 1 : 2;
+    return cli_entry_is(entry, PMUTAB_KIND_EVENT) ? 0 : cli_entry_is(entry, PMUTAB_KIND_METRIC) ? 1 : 2;
 }
 
 static int compare_sections(const json_t *a, const json_t *b)
@@ -54,10 +49,10 @@ static void print_heading(const json_t *entry)
 {
     const char *topic = cli_entry_text(entry, "topic");
     cli_style(stdout, CLI_BOLD);
-    if (is_kind(entry, PMUTAB_KIND_EVENT))
+    if (cli_entry_is(entry, PMUTAB_KIND_EVENT))
         cli_print(stdout, "Events%s%s", *topic ? ": " : "", topic);
     else
-        fputs(is_kind(entry, PMUTAB_KIND_METRIC) ? "Metrics" : "Metric groups", stdout);
+        fputs(cli_entry_is(entry, PMUTAB_KIND_METRIC) ? "Metrics" : "Metric groups", stdout);
     cli_style(stdout, CLI_PLAIN);
     putchar('\n');
 }
