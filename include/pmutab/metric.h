@@ -2,7 +2,7 @@
  * <pmutab.h>, which states the rules common to all calls. Only preparing allocates.
  *
  * A set numbers its metrics and its inputs from 0. Text and records that it returns belong to it
- * and are valid until it is closed. */
+ * and are valid until it is closed. A number out of range reads as absent. */
 #ifndef PMUTAB_METRIC_H
 #define PMUTAB_METRIC_H
 
@@ -14,10 +14,15 @@ extern "C" {
 
 typedef struct pmutab_metrics pmutab_metrics;
 
+/* This struct never grows. */
 typedef struct pmutab_constant {
     const char *name; /* "smt_on", in any case and with or without '#' */
     double value;     /* NaN hides the machine's value, so that the constant becomes an input */
 } pmutab_constant;
+
+typedef enum pmutab_metrics_flag {
+    PMUTAB_METRICS_NO_THRESHOLDS = 1, /* thresholds can need events that the values do not */
+} pmutab_metrics_flag;
 
 typedef struct pmutab_metrics_options {
     size_t size;
@@ -25,7 +30,9 @@ typedef struct pmutab_metrics_options {
      * CPUs rather than tasks), nor with SMT on #core_wide (1 when counting whole cores). */
     const pmutab_constant *constants;
     size_t constant_count;
-    const char *pmu; /* only the metrics of this PMU, such as "cpu_atom" */
+    /* Only the metrics of this PMU, such as "cpu_atom". If it is a core PMU, the metrics that are
+     * for any core become its own. */
+    const char *pmu;
     /* For counts that were taken elsewhere: whether there is one for this event. It is called only
      * while preparing. If NULL, an event is there if the machine has it. */
     bool (*has_event)(void *context, const char *event);
@@ -33,17 +40,13 @@ typedef struct pmutab_metrics_options {
     /* A metric with '?' is prepared for each number below this. If 0, it is prepared for those
      * that has_event accepts, or else for each of the machine's chips or cores. */
     uint32_t parameter_count;
-    uint32_t flags;
+    uint32_t flags; /* of pmutab_metrics_flag; unknown bits are refused */
 } pmutab_metrics_options;
 
-enum {
-    PMUTAB_METRICS_NO_THRESHOLDS = 1, /* thresholds can need events that the values do not */
-};
-
 /* Each name is a metric or a metric group, in any case, or a definition such as
- * "ipc = instructions / cycles". With no names, all the machine's metrics are prepared. A name
- * gives a metric for each PMU that has it. An error's position is within the name that it quotes.
- */
+ * "ipc = instructions / cycles". No names, or "all", is every metric of the machine. A name gives
+ * a metric for each PMU that has it. `options` may be NULL. An error's position is within the name
+ * that its message quotes. */
 pmutab_metrics *pmutab_metrics_prepare(const pmutab_machine *machine, const char *const *names,
                                        size_t name_count, const pmutab_metrics_options *options,
                                        pmutab_error *error);
@@ -67,8 +70,8 @@ typedef enum pmutab_metric_field {
 } pmutab_metric_field;
 
 /* "" if absent. */
-const char *pmutab_metric_text(const pmutab_metrics *metrics, int metric,
-                               pmutab_metric_field field);
+const char *pmutab_metric_string(const pmutab_metrics *metrics, int metric,
+                                 pmutab_metric_field field);
 
 /* The factor of its ScaleUnit, or 1. */
 double pmutab_metric_scale(const pmutab_metrics *metrics, int metric);
@@ -89,13 +92,14 @@ int pmutab_metric_next_need(const pmutab_metrics *metrics, int metric, pmutab_ne
 
 typedef enum pmutab_input_kind {
     PMUTAB_INPUT_NONE = 0, /* there is no such input */
-    /* A count, summed over PMUs and CPUs and multiplied by the event's scale. Pass duration_time,
-     * user_time and system_time in seconds. */
+    /* A count, summed over PMUs and CPUs and raised for multiplexing, but not multiplied by the
+     * event's scale. Pass duration_time, user_time and system_time in seconds. */
     PMUTAB_INPUT_EVENT = 1,
     PMUTAB_INPUT_SOURCE_COUNT = 2, /* how many PMUs that event's count was summed over */
     PMUTAB_INPUT_AGGR_NR = 3,      /* how many CPUs that event's count was summed over */
     PMUTAB_INPUT_CONSTANT = 4,     /* one that neither the machine nor the options gave */
     PMUTAB_INPUT_LATENCY = 5,      /* of an event with :R, in cycles, unless the table's is used */
+    PMUTAB_INPUT_IN_UNIT = 6,      /* that event's count times its scale: MiB, Joules */
 } pmutab_input_kind;
 
 pmutab_input_kind pmutab_input_kind_of(const pmutab_metrics *metrics, int input);
@@ -108,7 +112,7 @@ typedef enum pmutab_input_field {
 } pmutab_input_field;
 
 /* "" if absent. */
-const char *pmutab_input_text(const pmutab_metrics *metrics, int input, pmutab_input_field field);
+const char *pmutab_input_string(const pmutab_metrics *metrics, int input, pmutab_input_field field);
 
 /* Later releases may add reasons for having no value. */
 typedef enum pmutab_outcome {
@@ -125,6 +129,7 @@ typedef enum pmutab_threshold {
     PMUTAB_THRESHOLD_CROSSED = 3,
 } pmutab_threshold;
 
+/* This struct never grows. */
 typedef struct pmutab_metric_result {
     double value; /* before pmutab_metric_scale; NaN if there is none */
     pmutab_outcome outcome;
@@ -134,7 +139,8 @@ typedef struct pmutab_metric_result {
 } pmutab_metric_result;
 
 /* Reads a number for each of PMUTAB_METRICS_INPUTS, with NaN for one that is missing, and writes a
- * result for each of PMUTAB_METRICS_ALL. */
+ * result for each of PMUTAB_METRICS_ALL. It cannot fail, and threads may evaluate one set at once,
+ * each with its own results. */
 void pmutab_metrics_evaluate(const pmutab_metrics *metrics, const double *inputs,
                              pmutab_metric_result *results);
 

@@ -124,7 +124,7 @@ static bool parse_leaf(struct parser *parser)
         parser->status =
             pmt_fail_at(parser->error, PMUTAB_ERROR_SYNTAX, leaf.position, leaf.length,
                         "unknown function '%.*s'; there are min, max, d_ratio, source_count, "
-                        "aggr_nr, has_event and strcmp_cpuid_str",
+                        "aggr_nr, in_unit, has_event and strcmp_cpuid_str",
                         (int)leaf.length, parser->text + leaf.position);
         return false;
     }

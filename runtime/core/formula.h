@@ -13,12 +13,13 @@ enum {
 };
 
 enum pmt_formula_kind {
-    /* No operands. The span of the last four is the name between the brackets. */
+    /* No operands. The span of the last five is the name between the brackets. */
     PMT_FORMULA_NUMBER, /* also the word NaN */
     PMT_FORMULA_CONSTANT,
     PMT_FORMULA_NAME, /* an event or a metric */
     PMT_FORMULA_SOURCE_COUNT,
     PMT_FORMULA_AGGR_NR,
+    PMT_FORMULA_IN_UNIT,
     PMT_FORMULA_HAS_EVENT,
     PMT_FORMULA_STRCMP_CPUID,
     /* One operand */

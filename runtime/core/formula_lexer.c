@@ -9,6 +9,7 @@
 static const char spellings[PMT_FORMULA_IF + 1][sizeof "strcmp_cpuid_str"] = {
     [PMT_FORMULA_SOURCE_COUNT] = "source_count",
     [PMT_FORMULA_AGGR_NR] = "aggr_nr",
+    [PMT_FORMULA_IN_UNIT] = "in_unit",
     [PMT_FORMULA_HAS_EVENT] = "has_event",
     [PMT_FORMULA_STRCMP_CPUID] = "strcmp_cpuid_str",
     [PMT_FORMULA_NEGATE] = "-",
