@@ -8,10 +8,15 @@ cache=${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/pmutab
 build=${PMUTAB_BUILD:-$root/build}
 events_in_linux=tools/perf/pmu-events/arch
 
+# Tests that build or boot something of their own learn nothing from an instrumented build.
+labels_with_own_builds='perf|qemu|package'
+
 build_packages=(gcc libc6-dev make cmake libjansson-dev python3)
 fetch_packages=(xz-utils)
 test_packages=(g++ git pkg-config dpkg-dev file groff-base xz-utils locales python3-jsonschema
     libpfm4-dev abigail-tools flex bison time)
+lint_packages=(git clang libclang-rt-dev clang-format clang-tidy flake8 mypy shellcheck libpfm4-dev)
+fuzz_packages=(clang libclang-rt-dev llvm)
 
 say() {
     printf '%s: %s\n' "${0##*/}" "$*" >&2
@@ -73,4 +78,38 @@ make_scratch() {
 
 build_all() {
     cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "${@:2}"
+}
+
+# As a CMake list: those of $PMUTAB_LINUX_TREES, else the one that scripts/setup obtained.
+linux_trees() {
+    local trees=${PMUTAB_LINUX_TREES:-}
+    if [[ -z $trees && -f $build/CMakeCache.txt ]]; then
+        trees=$(sed -n 's/^PMUTAB_LINUX_TREES:[A-Z]*=//p' "$build/CMakeCache.txt")
+    fi
+    if [[ -z $trees && -d $cache/linux-default ]]; then
+        trees=$(realpath "$cache/linux-default")
+    fi
+    echo "${trees//:/;}"
+}
+
+# usage: configure_tests FOLDER [CMAKE OPTION]...
+configure_tests() {
+    # The system's Python, since another on the PATH would not see the packages that we install.
+    cmake -S "$root" -B "$1" -DPMUTAB_TESTS=ON -DPMUTAB_LINUX_TREES="$(linux_trees)" \
+        -DPython3_EXECUTABLE="$(PATH=/usr/bin:$PATH command -v python3)" "${@:2}"
+}
+
+build_with_tests() {
+    configure_tests "$@"
+    build_all "$1"
+}
+
+build_fuzzers() {
+    configure_tests "$1" -DCMAKE_C_COMPILER=clang -DPMUTAB_FUZZ=ON
+    build_all "$1" --target fuzzers
+}
+
+# usage: run_tests FOLDER [CTEST OPTION]...
+run_tests() {
+    ctest --test-dir "$1" --output-on-failure --no-tests=error --parallel "$(nproc)" "${@:2}"
 }
