@@ -1,0 +1,253 @@
+/* Making records of an object's values. */
+#include "load/object.h"
+
+#include "check/check.h"
+#include "core/limits.h"
+#include "core/pmu_name.h"
+
+struct field_source {
+    pmutab_field field;
+    enum key key;
+};
+
+static const struct field_source event_fields[] = {
+    {PMUTAB_FIELD_COMPAT, KEY_COMPAT},
+    {PMUTAB_FIELD_SCALE_UNIT, KEY_SCALE_UNIT},
+    {PMUTAB_FIELD_PERPKG, KEY_PER_PKG},
+    {PMUTAB_FIELD_DEPRECATED, KEY_DEPRECATED},
+    {PMUTAB_FIELD_EXPERIMENTAL, KEY_EXPERIMENTAL},
+    {PMUTAB_FIELD_COUNTER, KEY_COUNTER},
+    {PMUTAB_FIELD_PEBS, KEY_PEBS},
+    {PMUTAB_FIELD_RETIREMENT_LATENCY_MEAN, KEY_LATENCY_MEAN},
+    {PMUTAB_FIELD_RETIREMENT_LATENCY_MIN, KEY_LATENCY_MIN},
+    {PMUTAB_FIELD_RETIREMENT_LATENCY_MAX, KEY_LATENCY_MAX},
+    {0},
+};
+
+static const struct field_source metric_fields[] = {
+    {PMUTAB_FIELD_COMPAT, KEY_COMPAT},
+    {PMUTAB_FIELD_SCALE_UNIT, KEY_SCALE_UNIT},
+    {PMUTAB_FIELD_GROUPS, KEY_METRIC_GROUP},
+    {PMUTAB_FIELD_EXPR, KEY_METRIC_EXPR},
+    {PMUTAB_FIELD_THRESHOLD, KEY_METRIC_THRESHOLD},
+    {PMUTAB_FIELD_NO_GROUP, KEY_METRICGROUP_NO_GROUP},
+    {PMUTAB_FIELD_DEFAULT_GROUP, KEY_DEFAULT_METRICGROUP_NAME},
+    {PMUTAB_FIELD_AGGREGATION, KEY_AGGREGATION_MODE},
+    {PMUTAB_FIELD_CONSTRAINT, KEY_METRIC_CONSTRAINT},
+    {PMUTAB_FIELD_DEFAULT_SHOW_EVENTS, KEY_DEFAULT_SHOW_EVENTS},
+    {0},
+};
+
+static const struct field_source counter_fields[] = {
+    {PMUTAB_FIELD_COUNTERS_FIXED, KEY_COUNTERS_NUM_FIXED},
+    {PMUTAB_FIELD_COUNTERS_GENERIC, KEY_COUNTERS_NUM_GENERIC},
+    {0},
+};
+
+static const struct field_source rule_fields[] = {
+    {PMUTAB_FIELD_RULES, KEY_RULES},
+    {0},
+};
+
+static const struct field_source description_fields[] = {
+    {PMUTAB_FIELD_DESC, KEY_BRIEF_DESCRIPTION},
+    {PMUTAB_FIELD_LONG_DESC, KEY_PUBLIC_DESCRIPTION},
+    {0},
+};
+
+char *folded_copy(struct arena *arena, const char *text, size_t length)
+{
+    char *copy = arena_alloc(arena, length + 1);
+    for (size_t at = 0; at < length; at++)
+        copy[at] = pmt_lower(text[at]);
+    copy[length] = '\0';
+    return copy;
+}
+
+/* The kind as a digit, the PMU, a NUL, the name and a NUL. */
+struct map_key definition_identity(struct arena *arena, pmutab_kind kind, const char *pmu,
+                                   const char *name)
+{
+    char *bytes = arena_alloc(arena, strlen(pmu) + strlen(name) + 3);
+    bytes[0] = (char)('0' + kind);
+    char *end = stpcpy(stpcpy(bytes + 1, pmu) + 1, name);
+    return map_key(bytes, (size_t)(end - bytes));
+}
+
+struct definition *definition_new(struct arena *arena, pmutab_kind kind, const char *pmu,
+                                  const char *name)
+{
+    struct definition *definition = arena_alloc(arena, sizeof *definition);
+    *definition = (struct definition){.record.kind = kind,
+                                      .identity = definition_identity(arena, kind, pmu, name)};
+    pmu = definition->identity.bytes + 1;
+    name = pmu + strlen(pmu) + 1;
+    definition->record.text[PMUTAB_FIELD_PMU] = pmu;
+    definition->record.text[PMUTAB_FIELD_NAME] = name;
+    definition->folded =
+        map_text_key(kind == PMUTAB_KIND_METRIC ? folded_copy(arena, name, strlen(name)) : name);
+    return definition;
+}
+
+static bool check_length(struct object *object, enum key key, size_t length, size_t limit)
+{
+    if (length > limit)
+        object_fault(object, SEVERITY_ERROR, "limit", key,
+                     "%s is longer than the limit of %zu bytes", key_table[key].name, limit);
+    return length <= limit;
+}
+
+static const char *field_text(struct object *object, enum key key)
+{
+    struct value value = object->values[key];
+    if (key_table[key].type == TYPE_FLAG)
+        return value.number ? "1" : NULL;
+    if (key_table[key].type == TYPE_NUMBER)
+        return arena_format(&object->worker->arena, "%ju", (uintmax_t)value.number);
+    if (key == KEY_METRIC_CONSTRAINT && strcmp(value.text, "NO_NMI_WATCHDOG") == 0)
+        return "NO_GROUP_EVENTS_NMI";
+    size_t length = strlen(value.text);
+    return check_length(object, key, length, PMT_TEXT_MAX)
+               ? arena_text(&object->worker->arena, value.text, length)
+               : NULL;
+}
+
+static void copy_fields(struct object *object, struct definition *definition,
+                        const struct field_source *fields)
+{
+    for (; fields->field; fields++)
+        if (object->values[fields->key].text)
+            definition->record.text[fields->field] = field_text(object, fields->key);
+}
+
+/* The PMU pattern of a Unit, which perf's tables and its matching of PMUs both rely on. */
+static const char *unit_pmu(struct object *object)
+{
+    static const char *const names[][2] = {
+        {"cpu_core", "cpu_core"},
+        {"cpu_atom", "cpu_atom"},
+        {"cpu_lowpower", "cpu_lowpower"},
+        {"CBO", "uncore_cbox"},
+        {"SBO", "uncore_sbox"},
+        {"QPI LL", "uncore_qpi"},
+        {"UPI LL", "uncore_upi"},
+        {"iMPH-U", "uncore_arb"},
+        {"L3PMC", "amd_l3"},
+        {"DFPMC", "amd_df"},
+        {"UMCPMC", "amd_umc"},
+        {"CPU-M-CF", "cpum_cf"},
+        {"CPU-M-SF", "cpum_sf"},
+        {"PAI-CRYPTO", "pai_crypto"},
+        {"PAI-EXT", "pai_ext"},
+        {"hisi_sicl,cpa", "hisi_sicl,cpa"},
+        {"hisi_sccl,ddrc", "hisi_sccl,ddrc"},
+        {"hisi_sccl,hha", "hisi_sccl,hha"},
+        {"hisi_sccl,l3c", "hisi_sccl,l3c"},
+        {"imx8_ddr", "imx8_ddr"},
+        {"imx9_ddr", "imx9_ddr"},
+        {"ali_drw", "ali_drw"},
+        {"arm_cmn", "arm_cmn"},
+        {"software", "software"},
+        {"tool", "tool"},
+    };
+    const char *unit = object->values[KEY_UNIT].text;
+    if (!unit)
+        return PMT_DEFAULT_CORE;
+    for (size_t at = 0; at < sizeof names / sizeof *names; at++) {
+        if (pmt_lower(*unit) != pmt_lower(*names[at][0]) || pmt_casecmp(unit, names[at][0]) != 0)
+            continue;
+        if (strcmp(unit, names[at][0]) != 0)
+            object_fault(object, SEVERITY_WARNING, "unit", KEY_UNIT,
+                         "Unit '%s' is read as '%s', but perf needs that spelling", unit,
+                         names[at][0]);
+        return names[at][1];
+    }
+    size_t length = strlen(unit);
+    check_length(object, KEY_UNIT, length, PMT_NAME_MAX - strlen("uncore_"));
+    char *pmu = arena_alloc(&object->worker->scratch, sizeof "uncore_" + length);
+    char *end = stpcpy(pmu, "uncore_");
+    for (size_t at = 0; at <= length; at++)
+        end[at] = pmt_lower(unit[at]);
+    return pmu;
+}
+
+static struct definition *define(struct object *object, pmutab_kind kind, const char *pmu,
+                                 enum key name_key, const struct field_source *fields)
+{
+    const char *name = object->values[name_key].text;
+    size_t length = strlen(name);
+    check_length(object, name_key, length, PMT_NAME_MAX);
+    if (kind == PMUTAB_KIND_EVENT)
+        name = folded_copy(&object->worker->scratch, name, length);
+    struct definition *definition = definition_new(&object->worker->arena, kind, pmu, name);
+    copy_fields(object, definition, fields);
+    if (!object->load->options.no_descriptions)
+        copy_fields(object, definition, description_fields);
+    return definition;
+}
+
+static const struct definition *define_event(struct object *object, const char *pmu,
+                                             const char *topic)
+{
+    if (!object->values[KEY_EVENT_NAME].text)
+        return NULL;
+    struct definition *event = define(object, PMUTAB_KIND_EVENT, pmu, KEY_EVENT_NAME, event_fields);
+    event->record.text[PMUTAB_FIELD_TOPIC] = topic;
+    event->record.text[PMUTAB_FIELD_ENCODING] = object_encoding(object);
+    return event;
+}
+
+static const struct definition *define_metric(struct object *object, const char *pmu)
+{
+    if (!object->values[KEY_METRIC_NAME].text)
+        return NULL;
+    struct definition *metric =
+        define(object, PMUTAB_KIND_METRIC, pmu, KEY_METRIC_NAME, metric_fields);
+    check_formulas(object, metric);
+    return metric;
+}
+
+static const struct definition *define_rule(struct object *object)
+{
+    const char *pmu = object->values[KEY_PMU].text;
+    if ((!pmu || !object->values[KEY_RULES].text) && !object->faulty)
+        object_fault(object, SEVERITY_ERROR, "missing-key", KEY_RULE_NAME,
+                     "a rule needs Pmu and Rules");
+    check_length(object, KEY_PMU, pmu ? strlen(pmu) : 0, PMT_NAME_MAX);
+    return define(object, PMUTAB_KIND_RULE, pmu ? pmu : "", KEY_RULE_NAME, rule_fields);
+}
+
+static const struct definition *define_counters(struct object *object, const char *pmu)
+{
+    if (strcmp(pmu, "uncore_core") == 0)
+        pmu = PMT_DEFAULT_CORE;
+    struct definition *counters =
+        definition_new(&object->worker->arena, PMUTAB_KIND_COUNTERS, pmu, pmu);
+    copy_fields(object, counters, counter_fields);
+    return counters;
+}
+
+struct definitions object_define(struct object *object, const char *topic)
+{
+    const struct value *values = object->values;
+    const char *pmu = unit_pmu(object);
+    check_values(object);
+    if (values[KEY_EVENT_NAME].text || values[KEY_METRIC_NAME].text) {
+        const struct definition *event = define_event(object, pmu, topic);
+        const struct definition *metric = define_metric(object, pmu);
+        return (struct definitions){event ? event : metric, event ? metric : NULL};
+    }
+    if (values[KEY_RULE_NAME].text)
+        return (struct definitions){define_rule(object), NULL};
+    if (values[KEY_COUNTERS_NUM_FIXED].text || values[KEY_COUNTERS_NUM_GENERIC].text)
+        return (struct definitions){define_counters(object, pmu), NULL};
+    bool matters = false;
+    for (enum key key = 0; key < KEY_COUNT; key++)
+        matters |= values[key].text && key_table[key].vital;
+    if (!object->faulty)
+        object_fault(object, matters ? SEVERITY_ERROR : SEVERITY_WARNING, "missing-key",
+                     KEY_EVENT_NAME,
+                     "this object defines nothing; give it an EventName, MetricName or "
+                     "ArchStdEvent");
+    return (struct definitions){NULL, NULL};
+}

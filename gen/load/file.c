@@ -1,0 +1,224 @@
+/* Reading one JSON file into entries. */
+#include "core/limits.h"
+#include "load/object.h"
+#include "load/stages.h"
+
+struct reading {
+    const struct load *load;
+    struct input_file *file;
+    struct worker *worker;
+    struct json_walk walk;
+    const char *topic;
+    size_t objects;
+    size_t earlier_errors;
+};
+
+static bool ends_with(const char *text, const char *suffix)
+{
+    size_t length = strlen(text);
+    return length >= strlen(suffix) && pmt_casecmp(text + length - strlen(suffix), suffix) == 0;
+}
+
+static const char *topic_of(struct arena *arena, const char *name)
+{
+    if (ends_with(name, "metrics.json"))
+        return "metrics";
+    char *topic = arena_text(arena, name, strlen(name) - strlen(".json"));
+    for (char *hyphen = strchr(topic, '-'); hyphen; hyphen = strchr(hyphen, '-'))
+        *hyphen = ' ';
+    return topic;
+}
+
+static void refuse(struct reading *reading, const char *kind, size_t offset, const char *fault)
+{
+    diagnose(&reading->worker->diagnostics, SEVERITY_ERROR, kind,
+             (struct place){&reading->file->source, offset, 1}, "%s", fault);
+    reading->file->incomplete = true;
+}
+
+/* Counts one more member, and stops the walk if there have been too many. */
+static bool may_go_on(struct reading *reading)
+{
+    arena_reset(&reading->worker->scratch);
+    if (++reading->objects > FILE_OBJECTS_MAX)
+        refuse(reading, "limit", reading->walk.offset, "the file has more than 200000 objects");
+    else if (reading->worker->diagnostics.errors - reading->earlier_errors >= FILE_ERRORS_MAX)
+        refuse(reading, "limit", reading->walk.offset, "too many errors; the rest is not read");
+    else
+        return true;
+    reading->walk.failed = true;
+    return false;
+}
+
+static void add_entry(struct reading *reading, const struct definition *definition, size_t offset)
+{
+    if (!definition)
+        return;
+    const char *topic = definition->record.text[PMUTAB_FIELD_TOPIC];
+    if (topic && strcmp(topic, reading->topic) != 0) {
+        struct definition *moved = arena_copy(&reading->worker->arena, definition, sizeof *moved);
+        moved->record.text[PMUTAB_FIELD_TOPIC] = reading->topic;
+        definition = moved;
+    }
+    LIST_ADD(reading->file->entries,
+             ((struct entry){definition, reading->file, (uint32_t)offset, 0}));
+}
+
+static struct definitions parse_object(struct reading *reading)
+{
+    struct object object = {reading->load, reading->file, reading->worker,
+                            .offset = reading->walk.offset};
+    json_t *json = json_walk_value(&reading->walk);
+    if (!json_is_object(json)) {
+        if (json)
+            refuse(reading, "layout", object.offset,
+                   "expected an object such as {\"EventName\": ..., \"EventCode\": ...}");
+        return (struct definitions){NULL, NULL};
+    }
+    object_read(&object, json);
+    object_complete(&object);
+    struct definitions made = object_define(&object, reading->topic);
+    if (!reading->file->folder->parent)
+        object_make_standard(&object);
+    reading->file->incomplete |= object.faulty && !made.first;
+    return made;
+}
+
+/* Half of all objects repeat another byte for byte. Nearly all end at their first '}', so the text
+ * up to there is looked up among the objects that were read without a remark. */
+static struct definitions read_object(struct reading *reading)
+{
+    const struct source *source = &reading->file->source;
+    const struct diagnostics *diagnostics = &reading->worker->diagnostics;
+    size_t offset = reading->walk.offset;
+    const char *start = source->text + offset;
+    const char *end = *start == '{' ? memchr(start, '}', source->size - offset) : NULL;
+    if (!end || !reading->file->folder->parent)
+        return parse_object(reading);
+
+    struct memo *memo = &reading->file->folder->arch->objects;
+    struct map_key key = map_key(start, (size_t)(end + 1 - start));
+    const struct definitions *known = memo_get(memo, key);
+    if (known) {
+        reading->walk.offset += key.length;
+        return *known;
+    }
+    size_t remarks = diagnostics->errors + diagnostics->warnings;
+    struct definitions made = parse_object(reading);
+    if (made.first && reading->walk.offset == offset + key.length &&
+        remarks == diagnostics->errors + diagnostics->warnings)
+        memo_put(memo, key, arena_copy(&reading->worker->arena, &made, sizeof made));
+    return made;
+}
+
+static void read_array(struct reading *reading)
+{
+    struct json_walk *walk = &reading->walk;
+    for (bool first = true; json_walk_next(walk, ']', first) && may_go_on(reading); first = false) {
+        size_t offset = walk->offset;
+        struct definitions made = read_object(reading);
+        add_entry(reading, made.first, offset);
+        add_entry(reading, made.second, offset);
+    }
+}
+
+/* {"Header": ..., "Events": [...]}, as Intel publishes its files. */
+static void read_wrapper(struct reading *reading)
+{
+    struct json_walk *walk = &reading->walk;
+    size_t start = walk->offset;
+    bool found = false;
+    for (bool first = true; json_walk_next(walk, '}', first) && may_go_on(reading); first = false) {
+        struct place place;
+        const char *key = json_walk_key(walk, &place);
+        if (!key)
+            return;
+        bool events = strcmp(key, "Events") == 0 && json_walk_peek(walk) == '[';
+        if (events && found)
+            refuse(reading, "repeated-key", place.offset, "the key 'Events' is given twice");
+        if (!events && json_walk_peek(walk) == '[' && (found || strcmp(key, "Header") != 0))
+            diagnose(walk->diagnostics, SEVERITY_WARNING, "unknown-key", place,
+                     "the list '%.100s' is ignored; only 'Events' is read", key);
+        found |= events;
+        if (events)
+            read_array(reading);
+        else
+            json_walk_value(walk);
+    }
+    if (!found && !walk->failed)
+        refuse(reading, "layout", start,
+               "expected an array of events and metrics; put [ and ] round the objects");
+}
+
+static void add_group(struct reading *reading, const char *name, const char *text, size_t offset)
+{
+    if (!text || !*name) {
+        refuse(reading, "bad-value", offset, "a group needs a name and a description in quotes");
+        return;
+    }
+    if (strlen(name) > PMT_NAME_MAX || strlen(text) > PMT_TEXT_MAX) {
+        refuse(reading, "limit", offset,
+               "a group's name is limited to 255 bytes, and its description to 65535");
+        return;
+    }
+    struct arena *arena = &reading->worker->arena;
+    struct definition *group = definition_new(arena, PMUTAB_KIND_GROUP, "", name);
+    if (!reading->load->options.no_descriptions)
+        group->record.text[PMUTAB_FIELD_DESC] = arena_text(arena, text, strlen(text));
+    add_entry(reading, group, offset);
+}
+
+static void read_groups(struct reading *reading)
+{
+    struct json_walk *walk = &reading->walk;
+    for (bool first = true; json_walk_next(walk, '}', first) && may_go_on(reading); first = false) {
+        struct place place;
+        const char *name = json_walk_key(walk, &place);
+        const json_t *text = name ? json_walk_value(walk) : NULL;
+        if (text)
+            add_group(reading, name, json_string_value(text), place.offset);
+    }
+}
+
+static void read_document(struct reading *reading)
+{
+    struct json_walk *walk = &reading->walk;
+    bool groups = ends_with(reading->file->name, "metricgroups.json");
+    char first = json_walk_peek(walk);
+    if (first == '{' && groups) {
+        read_groups(reading);
+    } else if (first == '{') {
+        read_wrapper(reading);
+    } else if (first == '[' && !groups) {
+        read_array(reading);
+    } else if (walk->offset == walk->source->size) {
+        refuse(reading, "json", 0, "the file is empty; remove it, or write [] in it");
+    } else {
+        size_t start = walk->offset;
+        if (first == '[' || json_walk_value(walk))
+            refuse(reading, "layout", start,
+                   groups ? "expected an object from group names to descriptions"
+                          : "expected an array of events and metrics");
+        return;
+    }
+    json_walk_finish(walk);
+}
+
+void read_json_file(const struct load *load, struct input_file *file, struct worker *worker)
+{
+    if (!file->source.text && !source_read(&file->source, &worker->diagnostics)) {
+        file->incomplete = true;
+        return;
+    }
+    struct reading reading = {load,
+                              file,
+                              worker,
+                              {.source = &file->source, .diagnostics = &worker->diagnostics},
+                              topic_of(&worker->arena, file->name),
+                              .earlier_errors = worker->diagnostics.errors};
+    worker->suggestions = 0;
+    json_arena_use(&worker->scratch);
+    read_document(&reading);
+    json_arena_use(NULL);
+    file->incomplete |= reading.walk.failed;
+}

@@ -1,0 +1,54 @@
+/* Steps through a JSON array or object, handing each member to jansson on its own. That gives the
+ * positions which jansson does not keep. */
+#ifndef GEN_LOAD_JSON_WALK_H
+#define GEN_LOAD_JSON_WALK_H
+
+#include "arena.h"
+#include "source.h"
+
+enum {
+    JSON_VALUE_MAX = 1 << 20 /* bytes in one member */
+};
+
+struct json_walk {
+    const struct source *source;
+    struct diagnostics *diagnostics;
+    size_t offset;
+    bool failed; /* a syntax error was reported, and the walk is over */
+};
+
+/* Call before any thread starts. */
+void json_arena_setup(void);
+
+/* Until the next call, this thread's JSON values come from the arena and need no release. NULL
+ * goes back to the heap. */
+void json_arena_use(struct arena *arena);
+
+/* Skips white space, and gives the character that follows. */
+char json_walk_peek(struct json_walk *walk);
+
+/* Moves to the first member, from the opening bracket, or to the next one. At the end, it moves
+ * past `close` and returns false. */
+bool json_walk_next(struct json_walk *walk, char close, bool first);
+
+/* Reads one value. NULL after a syntax error. */
+json_t *json_walk_value(struct json_walk *walk);
+
+/* Reads a member's key and colon. NULL after a syntax error. */
+const char *json_walk_key(struct json_walk *walk, struct place *place);
+
+/* Reports anything but white space that is left. */
+void json_walk_finish(struct json_walk *walk);
+
+struct member_place {
+    struct place key;
+    struct place value;
+};
+
+/* Where the object at `offset`, which has been read, has a key; or else its opening brace. */
+struct member_place json_find_member(const struct source *source, size_t offset, const char *key);
+
+/* Where a string value has the bytes that are at `position` once it is decoded. */
+struct place json_place_in_string(struct place value, size_t position, size_t length);
+
+#endif

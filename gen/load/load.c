@@ -1,0 +1,139 @@
+#include "load/load.h"
+
+#include "check/check.h"
+#include "load/json_walk.h"
+#include "load/stages.h"
+
+#include <stdlib.h>
+
+static void read_standards(void *context, size_t index, unsigned worker)
+{
+    struct load *load = context;
+    struct arch *arch = load->archs.items[index];
+    for (size_t at = 0; at < arch->standard_files.count; at++) {
+        read_json_file(load, arch->standard_files.items[at], &load->workers[worker]);
+        arch->standards_incomplete |= arch->standard_files.items[at]->incomplete;
+    }
+}
+
+static void read_model_file(void *context, size_t index, unsigned worker)
+{
+    struct load *load = context;
+    struct input_file *file = load->files.items[index];
+    if (file->folder->table)
+        read_json_file(load, file, &load->workers[worker]);
+}
+
+static void merge(void *context, size_t index, unsigned worker)
+{
+    struct load *load = context;
+    merge_table(load->tables.items[index], &load->workers[worker].diagnostics);
+}
+
+struct load *load_trees(const struct load_options *options, struct diagnostics *diagnostics)
+{
+    struct load *load = must_calloc(1, sizeof *load);
+    load->options = *options;
+    json_arena_setup();
+    for (const struct key_info *key = key_table; key->name; key++)
+        *map_slot(&load->keys, map_text_key(key->name)) = (void *)key;
+
+    walk_trees(load, diagnostics);
+    for (size_t at = 0; at < load->archs.count; at++)
+        read_mapfiles(load, load->archs.items[at], diagnostics);
+    select_tables(load, diagnostics);
+    parallel_for(options->jobs, load->archs.count, read_standards, load);
+    parallel_for(options->jobs, load->files.count, read_model_file, load);
+    parallel_for(options->jobs, load->tables.count, merge, load);
+    check_load(load, diagnostics);
+    for (size_t at = 0; at < PARALLEL_JOBS_MAX; at++)
+        diagnostics_take(diagnostics, &load->workers[at].diagnostics);
+    fill_catalog(load);
+    return load;
+}
+
+const struct catalog *load_catalog(const struct load *load)
+{
+    return &load->catalog;
+}
+
+static void write_make_word(const char *path, FILE *out)
+{
+    for (; *path; path++) {
+        if (*path == ' ' || *path == '\t' || *path == '#' || *path == ':')
+            fputc('\\', out);
+        if (*path == '$')
+            fputc('$', out);
+        /* Make cannot spell a new line; a name that does not exist is always out of date. */
+        fputc(*path == '\n' ? '_' : *path, out);
+    }
+}
+
+static void write_inputs(const struct load *load, const char *before, const char *after, FILE *out)
+{
+    size_t folders = load->folder_paths.count;
+    for (size_t at = 0; at < folders + load->files.count; at++) {
+        if (at >= folders && !load->files.items[at - folders]->source.text)
+            continue;
+        fputs(before, out);
+        write_make_word(at < folders ? load->folder_paths.items[at]
+                                     : load->files.items[at - folders]->source.path,
+                        out);
+        fputs(after, out);
+    }
+}
+
+void load_write_depfile(const struct load *load, const char *target, FILE *out)
+{
+    write_make_word(target, out);
+    fputc(':', out);
+    write_inputs(load, " \\\n ", "", out);
+    fputs("\n\n", out);
+    /* With a rule of its own, an input that is removed causes a rebuild rather than an error. */
+    write_inputs(load, "", ":\n", out);
+}
+
+static void free_worker(struct worker *worker)
+{
+    arena_free(&worker->arena);
+    arena_free(&worker->scratch);
+    pmt_formula_free(&worker->formula);
+    map_free(&worker->valid_patterns);
+    map_free(&worker->formula_names);
+}
+
+static void free_arch(struct arch *arch)
+{
+    free(arch->mapfiles.items);
+    free(arch->standard_files.items);
+    free(arch->standard_names.items);
+    map_free(&arch->standards);
+    memo_free(&arch->objects);
+}
+
+void load_free(struct load *load)
+{
+    for (size_t at = 0; at < load->files.count; at++) {
+        source_free(&load->files.items[at]->source);
+        free(load->files.items[at]->entries.items);
+    }
+    for (size_t at = 0; at < load->tables.count; at++) {
+        free(load->tables.items[at]->files.items);
+        free(load->tables.items[at]->entries.items);
+        map_free(&load->tables.items[at]->by_identity);
+    }
+    for (size_t at = 0; at < load->archs.count; at++)
+        free_arch(load->archs.items[at]);
+    for (size_t at = 0; at < PARALLEL_JOBS_MAX; at++)
+        free_worker(&load->workers[at]);
+    free(load->archs.items);
+    free(load->folders.items);
+    free(load->files.items);
+    free(load->folder_paths.items);
+    free(load->tables.items);
+    free(load->rows.items);
+    map_free(&load->keys);
+    map_free(&load->folders_by_name);
+    arena_free(&load->arena);
+    free(load);
+}

@@ -1,0 +1,246 @@
+/* Reading mapfiles: id pattern, version, folder, type. */
+#include "core/pattern.h"
+#include "core/span.h"
+#include "core/suggest.h"
+#include "csv.h"
+#include "load/stages.h"
+
+#include <stdlib.h>
+
+enum column {
+    COLUMN_PATTERN,
+    COLUMN_VERSION,
+    COLUMN_FOLDER,
+    COLUMN_TYPE,
+    COLUMN_COUNT
+};
+
+struct mapfile {
+    struct load *load;
+    struct input_file *file;
+    struct diagnostics *diagnostics;
+    size_t cells[COLUMN_COUNT]; /* where each column is */
+    size_t width;
+};
+
+static enum column heading_column(const char *heading)
+{
+    static const char *const headings[COLUMN_COUNT][7] = {
+        {"familymodel", "cpuid", "midr", "pvr", "id", "pattern", "idpattern"},
+        {"version"},
+        {"filename", "folder", "directory", "dir", "path", "dirpathname"},
+        {"eventtype", "type"},
+    };
+    char letters[16] = "";
+    size_t length = 0;
+    for (; *heading && length + 1 < sizeof letters; heading++)
+        if (!strchr(" -_/", *heading))
+            letters[length++] = pmt_lower(*heading);
+    for (enum column column = 0; column < COLUMN_COUNT; column++)
+        for (size_t at = 0; at < 7 && headings[column][at]; at++)
+            if (strcmp(letters, headings[column][at]) == 0)
+                return column;
+    return COLUMN_COUNT;
+}
+
+/* A header that names all the columns may also move them. */
+static bool read_header(struct mapfile *mapfile, const struct csv_row *row)
+{
+    size_t cells[COLUMN_COUNT + 1] = {0};
+    unsigned named = 0;
+    for (size_t at = row->count; at-- > 0;) {
+        enum column column = heading_column(row->cells[at].text);
+        cells[column] = at;
+        named |= column < COLUMN_COUNT ? 1U << column : 0;
+    }
+    if (!(named & (named - 1)))
+        return false;
+    if (named == (1U << COLUMN_COUNT) - 1)
+        memcpy(mapfile->cells, cells, sizeof mapfile->cells);
+    mapfile->width = row->count > COLUMN_COUNT ? row->count : COLUMN_COUNT;
+    return true;
+}
+
+static bool refuse(struct mapfile *mapfile, struct place place, const char *fault)
+{
+    diagnose(mapfile->diagnostics, SEVERITY_ERROR, "mapfile", place, "%s", fault);
+    return false;
+}
+
+static bool check_cells(struct mapfile *mapfile, const struct csv_row *row)
+{
+    const struct csv_cell *pattern = &row->cells[mapfile->cells[COLUMN_PATTERN]];
+    if (!*pattern->text || !*row->cells[mapfile->cells[COLUMN_FOLDER]].text)
+        return refuse(mapfile, row->cells[0].place,
+                      "a row needs an id pattern, a version, a folder and a type, such as "
+                      "'Acme-1-2,v1,chip,core'");
+    const char *brace = strrchr(pattern->text, '{');
+    if (brace && !strchr(brace, '}') && row->count > mapfile->width)
+        return refuse(mapfile, pattern->place, "the pattern holds a comma; put it in double quotes");
+    if (row->count > mapfile->width)
+        return refuse(mapfile, row->cells[mapfile->width].place,
+                      "the row has too many cells; put text that holds a comma in double quotes");
+    for (enum column column = 0; column < COLUMN_COUNT; column++) {
+        const struct csv_cell *cell = &row->cells[mapfile->cells[column]];
+        json_t *string = json_string(cell->text);
+        json_decref(string);
+        if (!string)
+            return refuse(mapfile, cell->place, "the cell is not UTF-8; save the file as UTF-8");
+        if (strlen(cell->text) > PMT_PATTERN_MAX)
+            return refuse(mapfile, cell->place, "the cell is longer than the limit of 255 bytes");
+    }
+    return true;
+}
+
+/* The folder's name from the tree's root, whichever way its slashes lean. */
+static const char *folder_name(struct arena *arena, const struct arch *arch, const char *path)
+{
+    char *name = arena_alloc(arena, strlen(arch->name) + strlen(path) + 2);
+    char *end = stpcpy(name, arch->name);
+    while (*path) {
+        size_t length = strcspn(path, "/\\");
+        if (length > 1 || (length == 1 && *path != '.')) {
+            *end++ = '/';
+            end = mempcpy(end, path, length);
+        }
+        path += length + (path[length] != '\0');
+    }
+    *end = '\0';
+    return name;
+}
+
+static struct folder *find_folder(struct mapfile *mapfile, const struct csv_cell *cell)
+{
+    struct load *load = mapfile->load;
+    const struct arch *arch = mapfile->file->folder->arch;
+    struct folder *folder = map_get(&load->folders_by_name,
+                                    map_text_key(folder_name(&load->arena, arch, cell->text)));
+    if (folder && folder->is_sys)
+        refuse(mapfile, cell->place, "a sys folder needs no row; its records attach by Compat");
+    if (folder && folder->parent)
+        return folder->is_sys ? NULL : folder;
+    struct pmt_suggestions near;
+    pmt_suggest_start(&near, cell->text, strlen(cell->text));
+    for (size_t at = 0; at < load->folders.count; at++) {
+        folder = load->folders.items[at];
+        if (folder->arch == arch && folder->parent &&
+            mapfile->diagnostics->errors < SUGGESTIONS_OF_A_FILE)
+            pmt_suggest_offer(&near, folder->name + strlen(arch->name) + 1);
+    }
+    char phrase[PMT_NAME_MAX * 4];
+    diagnose(mapfile->diagnostics, SEVERITY_ERROR, "missing-folder", cell->place,
+             "there is no folder '%s' in '%s'%s", cell->text, arch->name,
+             pmt_suggest_phrase(&near, phrase, sizeof phrase));
+    return NULL;
+}
+
+static const char *row_type(struct mapfile *mapfile, const struct csv_cell *cell)
+{
+    static const char *const types[] = {"core", "uncore", "fallback"};
+    for (size_t at = 0; at < sizeof types / sizeof *types; at++)
+        if (!*cell->text || pmt_casecmp(cell->text, types[at]) == 0)
+            return types[at];
+    diagnose(mapfile->diagnostics, SEVERITY_WARNING, "row-type", cell->place,
+             "the type '%s' is treated as 'core'; write 'core' or 'fallback'", cell->text);
+    return cell->text;
+}
+
+static void add_row(struct mapfile *mapfile, const struct csv_row *cells)
+{
+    if (!check_cells(mapfile, cells))
+        return;
+    const struct csv_cell *pattern = &cells->cells[mapfile->cells[COLUMN_PATTERN]];
+    const struct csv_cell *path = &cells->cells[mapfile->cells[COLUMN_FOLDER]];
+    struct folder *folder = find_folder(mapfile, path);
+    if (folder)
+        folder->has_row = true;
+    pmutab_error error;
+    pmutab_status status = pmt_pattern_match(pattern->text, "", &error);
+    if (status != PMUTAB_OK && status != PMUTAB_ERROR_NOT_FOUND) {
+        diagnose(mapfile->diagnostics, SEVERITY_ERROR, "pattern", pattern->place,
+                 "%s; an id pattern is a POSIX extended regular expression", error.message);
+        return;
+    }
+    if (!folder)
+        return;
+    struct row row = {{folder->arch->name, pattern->text,
+                       cells->cells[mapfile->cells[COLUMN_VERSION]].text,
+                       row_type(mapfile, &cells->cells[mapfile->cells[COLUMN_TYPE]]), folder->name},
+                      pattern->place,
+                      path->place,
+                      folder,
+                      mapfile->file->tree};
+    LIST_ADD(mapfile->load->rows, row);
+}
+
+/* `rows_left` is the architecture's allowance. */
+static void read_mapfile(struct mapfile *mapfile, size_t *rows_left)
+{
+    struct input_file *file = mapfile->file;
+    size_t errors = mapfile->diagnostics->errors;
+    struct csv_reader reader = {&file->source, &mapfile->load->arena,
+                                .diagnostics = mapfile->diagnostics};
+    struct csv_row row;
+    struct place title = {0};
+    bool started = false;
+    while (csv_next_row(&reader, &row)) {
+        if (*rows_left == 0) {
+            refuse(mapfile, row.cells[0].place, "an architecture is limited to 4096 mapfile rows");
+            break;
+        }
+        --*rows_left;
+        if (read_header(mapfile, &row))
+            title.source = NULL;
+        else if (started || row.count > 1)
+            add_row(mapfile, &row);
+        else if (!title.source)
+            title = row.cells[0].place;
+        started |= row.count > 1;
+    }
+    /* Above a header it is plainly a title; with no header it may be a row gone wrong. */
+    if (title.source)
+        diagnose(mapfile->diagnostics, started ? SEVERITY_WARNING : SEVERITY_ERROR, "mapfile", title,
+                 "this line is not a row such as 'Acme-1-2,v1,chip,core'; start a comment with #");
+    file->folder->arch->rows_incomplete |= mapfile->diagnostics->errors != errors;
+}
+
+static bool is_fallback(const struct row *row)
+{
+    return strcmp(row->row.type, "fallback") == 0;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const struct row *a = left;
+    const struct row *b = right;
+    if (is_fallback(a) != is_fallback(b))
+        return is_fallback(a) ? 1 : -1;
+    if (a->tree != b->tree)
+        return a->tree > b->tree ? -1 : 1;
+    if (a->pattern_place.source != b->pattern_place.source)
+        return strcmp(a->pattern_place.source->path, b->pattern_place.source->path);
+    return a->pattern_place.offset < b->pattern_place.offset ? -1 : 1;
+}
+
+void read_mapfiles(struct load *load, struct arch *arch, struct diagnostics *diagnostics)
+{
+    size_t first = load->rows.count;
+    size_t rows_left = ARCH_ROWS_MAX;
+    for (size_t at = 0; at < arch->mapfiles.count; at++) {
+        struct mapfile mapfile = {load, arch->mapfiles.items[at], diagnostics, {0, 1, 2, 3}, 4};
+        if (source_read(&mapfile.file->source, diagnostics))
+            read_mapfile(&mapfile, &rows_left);
+        else
+            arch->rows_incomplete = true;
+    }
+    if (load->rows.count > first)
+        qsort(load->rows.items + first, load->rows.count - first, sizeof(struct row), compare_rows);
+
+    /* perf's own tests have no mapfile. */
+    struct folder *test = map_get(&load->folders_by_name, map_text_key("test/test_soc/cpu"));
+    if (test && test->arch == arch && !test->has_row) {
+        test->has_row = true;
+        struct row row = {{"testarch", "testcpu", "", "core", test->name}, .folder = test};
+        LIST_ADD(load->rows, row);
+    }
+}

@@ -1,0 +1,63 @@
+/* Merging a table's files: a later tree overrides, and a repeat within one tree is a fault. */
+#include "check/check.h"
+#include "load/stages.h"
+
+#include <string.h>
+
+static bool differ(const struct entry *a, const struct entry *b, pmutab_field field)
+{
+    const char *x = a->definition->record.text[field];
+    const char *y = b->definition->record.text[field];
+    return strcmp(x ? x : "", y ? y : "") != 0;
+}
+
+static void report_repeat(const struct entry *first, const struct entry *entry,
+                          struct diagnostics *diagnostics)
+{
+    const struct catalog_record *record = &entry->definition->record;
+    const char *name = record->text[PMUTAB_FIELD_NAME];
+    const char *pmu = record->text[PMUTAB_FIELD_PMU];
+    struct place place = entry_name_place(entry);
+    if (record->kind == PMUTAB_KIND_EVENT || record->kind == PMUTAB_KIND_RULE)
+        diagnose(diagnostics, SEVERITY_ERROR, "repeated-event", place,
+                 "the %s '%s' is defined twice for %s; remove or rename one",
+                 record->kind == PMUTAB_KIND_EVENT ? "event" : "rule", name, pmu);
+    else if (record->kind == PMUTAB_KIND_METRIC)
+        diagnose(diagnostics, SEVERITY_WARNING, "repeated-metric", place,
+                 "the metric '%s' is defined again%s, and the first is used; remove or rename one",
+                 name, differ(first, entry, PMUTAB_FIELD_EXPR) ? " with another formula" : "");
+    else
+        diagnose(diagnostics, SEVERITY_WARNING, "repeated-record", place,
+                 "%s '%s' is given again, and the first is used; remove one",
+                 record->kind == PMUTAB_KIND_GROUP ? "the group" : "the number of counters of",
+                 name);
+    diagnose_related(diagnostics, entry_name_place(first), "first defined here");
+}
+
+static void add_entry(struct table *table, struct entry *entry, struct diagnostics *diagnostics)
+{
+    void **slot = map_slot(&table->by_identity, entry->definition->identity);
+    const struct entry *first = *slot;
+    if (first && first->file->tree == entry->file->tree) {
+        report_repeat(first, entry, diagnostics);
+        return;
+    }
+    entry->index = first ? first->index : (uint32_t)table->entries.count++;
+    table->entries.items[entry->index] = entry;
+    *slot = entry;
+}
+
+void merge_table(struct table *table, struct diagnostics *diagnostics)
+{
+    size_t total = 0;
+    for (size_t at = 0; at < table->files.count; at++)
+        total += table->files.items[at]->entries.count;
+    map_reserve(&table->by_identity, total);
+    table->entries.items = must_calloc(total, sizeof(struct entry *));
+    for (size_t at = 0; at < table->files.count; at++) {
+        struct input_file *file = table->files.items[at];
+        table->incomplete |= file->incomplete;
+        for (size_t index = 0; index < file->entries.count; index++)
+            add_entry(table, &file->entries.items[index], diagnostics);
+    }
+}

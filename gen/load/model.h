@@ -1,0 +1,135 @@
+/* What the loader builds on its way from files to a catalog, and what the checks look at. */
+#ifndef GEN_LOAD_MODEL_H
+#define GEN_LOAD_MODEL_H
+
+#include "arena.h"
+#include "core/formula.h"
+#include "core/span.h"
+#include "load/keys.h"
+#include "load/load.h"
+#include "map.h"
+#include "memory.h"
+#include "parallel.h"
+#include "source.h"
+
+#include <string.h>
+
+/* Every list here grows in the same way. */
+#define LIST(type)                                                                                 \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count;                                                                              \
+        size_t capacity;                                                                           \
+    }
+#define LIST_ADD(list, item)                                                                       \
+    ((list).items =                                                                                \
+         must_reserve((list).items, &(list).capacity, (list).count + 1, sizeof(list).items[0]),    \
+     (list).items[(list).count++] = (item))
+
+enum {
+    SUGGESTIONS_OF_A_FILE = 20 /* each search reads every name */
+};
+
+/* A name that a formula uses. */
+struct reference {
+    const struct formula_name *name;
+    uint32_t position; /* in the formula */
+    uint32_t length;
+    bool in_threshold;
+    bool probed; /* the formula asks has_event() about it, so it may be missing */
+};
+
+/* A record, which all the objects with the same text share. */
+struct definition {
+    struct catalog_record record;
+    struct map_key identity; /* kind, PMU and exact name */
+    struct map_key folded;   /* the name in lower case */
+    const struct reference *references;
+    size_t reference_count;
+};
+
+/* A definition where it stands. */
+struct entry {
+    const struct definition *definition;
+    const struct input_file *file;
+    uint32_t offset; /* of its object, or of a metric group's key */
+    uint32_t index;  /* in its table, once that is merged */
+};
+
+struct input_file {
+    struct source source;
+    const char *name;
+    unsigned tree;
+    struct folder *folder;
+    LIST(struct entry) entries;
+    bool incomplete; /* a fault hid some of its records */
+};
+
+struct arch {
+    const char *name;
+    struct folder *folder;
+    LIST(struct input_file *) mapfiles;
+    LIST(struct input_file *) standard_files;
+    struct map standards; /* lower-case name to struct standard */
+    LIST(const char *) standard_names;
+    bool standards_incomplete;
+    bool rows_incomplete;
+    struct memo objects; /* an object's text to what was made of it */
+};
+
+/* The folders of one name in all the trees. */
+struct folder {
+    const char *name;     /* from the tree's root: "arm64/arm/cmn" */
+    struct source source; /* the last of them, for diagnostics */
+    struct folder *parent;
+    struct arch *arch;
+    bool has_json;
+    bool has_row;
+    bool is_sys;
+    struct table *table; /* the one that its files go to, if that was selected */
+};
+
+struct table {
+    struct folder *folder;
+    LIST(struct input_file *) files;
+    LIST(struct entry *) entries; /* those that were not overridden */
+    struct map by_identity;       /* to struct entry */
+    bool incomplete;
+};
+
+struct row {
+    struct catalog_row row;
+    struct place pattern_place;
+    struct place folder_place;
+    struct folder *folder;
+    unsigned tree;
+};
+
+/* What one thread works with. */
+struct worker {
+    struct arena arena;   /* lives as long as the load */
+    struct arena scratch; /* for one object */
+    struct diagnostics diagnostics;
+    struct pmt_formula formula;
+    struct map valid_patterns;
+    struct map formula_names;
+    size_t suggestions; /* searches for a near name in the file or table at hand */
+    char padding[64]; /* keeps threads off each other's cache lines */
+};
+
+struct load {
+    struct load_options options;
+    struct arena arena;
+    struct map keys; /* name to struct key_info */
+    LIST(struct arch *) archs;
+    LIST(struct folder *) folders; /* each after its parent */
+    struct map folders_by_name;
+    LIST(struct input_file *) files;
+    LIST(const char *) folder_paths;
+    LIST(struct table *) tables;
+    LIST(struct row) rows; /* by architecture, in the order in which they are tried */
+    struct worker workers[PARALLEL_JOBS_MAX];
+    struct catalog catalog;
+};
+
+#endif

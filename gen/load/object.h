@@ -1,0 +1,67 @@
+/* One JSON object of an event file, on its way to becoming records. */
+#ifndef GEN_LOAD_OBJECT_H
+#define GEN_LOAD_OBJECT_H
+
+#include "load/json_walk.h"
+#include "load/model.h"
+
+struct value {
+    const char *text; /* NULL if the key is absent or empty; a number as it was written */
+    uint64_t number;  /* a flag is 0 or 1 */
+};
+
+struct object {
+    const struct load *load;
+    const struct input_file *file;
+    struct worker *worker;
+    size_t offset;
+    struct value values[KEY_COUNT];
+    bool faulty; /* an error was reported, and faults that might follow from it are not */
+};
+
+/* What ArchStdEvent names. */
+struct standard {
+    struct value values[KEY_COUNT];
+    const struct input_file *file;
+    size_t offset;
+    bool faulty;
+};
+
+/* The records of one object; a few are both an event and a metric. */
+struct definitions {
+    const struct definition *first;
+    const struct definition *second;
+};
+
+struct member_place object_place(const struct object *object, enum key key);
+
+/* Reports a fault at a key. */
+void object_fault(struct object *object, enum severity severity, const char *kind, enum key key,
+                  const char *format, ...) PMT_PRINTF(5, 6);
+
+/* Reads and checks the values. Their text lasts as long as `json` and the worker's scratch. */
+void object_read(struct object *object, json_t *json);
+
+/* Finishes the descriptions, and then fills what is unset from the object's ArchStdEvent. */
+void object_complete(struct object *object);
+
+/* Lets later objects of the architecture name this one with ArchStdEvent. */
+void object_make_standard(struct object *object);
+
+/* An event's terms, in the worker's arena. */
+const char *object_encoding(struct object *object);
+
+struct definitions object_define(struct object *object, const char *topic);
+
+/* A definition with no text but its name and PMU, which are copied. */
+struct definition *definition_new(struct arena *arena, pmutab_kind kind, const char *pmu,
+                                  const char *name);
+
+/* The key under which a table keeps a record. */
+struct map_key definition_identity(struct arena *arena, pmutab_kind kind, const char *pmu,
+                                   const char *name);
+
+/* A copy in lower case. */
+char *folded_copy(struct arena *arena, const char *text, size_t length);
+
+#endif

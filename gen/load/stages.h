@@ -1,0 +1,31 @@
+/* The steps of a load, in order. */
+#ifndef GEN_LOAD_STAGES_H
+#define GEN_LOAD_STAGES_H
+
+#include "load/model.h"
+
+enum {
+    FOLDER_DEPTH_MAX = 16,
+    TREE_ENTRIES_MAX = 200000, /* files and folders in all the trees */
+    FILE_OBJECTS_MAX = 200000,
+    FILE_ERRORS_MAX = 5000, /* after so many, the rest of a file is not read */
+    ARCH_ROWS_MAX = 4096
+};
+
+/* Lists the architectures, folders and files of every tree. */
+void walk_trees(struct load *load, struct diagnostics *diagnostics);
+
+/* Adds an architecture's rows. */
+void read_mapfiles(struct load *load, struct arch *arch, struct diagnostics *diagnostics);
+
+/* Makes the selected tables and gives each its files. */
+void select_tables(struct load *load, struct diagnostics *diagnostics);
+
+/* Fills a file's entries or, for a file at the top of an architecture, that one's standards. */
+void read_json_file(const struct load *load, struct input_file *file, struct worker *worker);
+
+void merge_table(struct table *table, struct diagnostics *diagnostics);
+
+void fill_catalog(struct load *load);
+
+#endif

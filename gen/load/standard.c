@@ -1,0 +1,147 @@
+/* What an object takes from elsewhere: notes on its descriptions, and its ArchStdEvent. */
+#include "load/object.h"
+
+#include "core/suggest.h"
+
+static size_t without_suffix(const char *text, size_t length, const char *suffix)
+{
+    size_t size = strlen(suffix);
+    return length >= size && memcmp(text + length - size, suffix, size) == 0 ? length - size
+                                                                             : length;
+}
+
+static const char *description_notes(const struct object *object)
+{
+    const struct value *values = object->values;
+    const char *errata = values[KEY_ERRATA].text;
+    const char *brief = values[KEY_BRIEF_DESCRIPTION].text;
+    bool address = values[KEY_DATA_LA].number;
+    const char *precise = "";
+    if (values[KEY_PEBS].number && brief && !strstr(brief, "(Precise Event)"))
+        precise = values[KEY_PEBS].number == 2 ? " (Must be precise)" : " (Precise event)";
+    if (!address && !errata)
+        return precise;
+    return arena_format(&object->worker->scratch, "%s%s%s%s%s",
+                        address ? "  Supports address when precise" : "",
+                        address && errata ? "." : "", errata ? "  Spec update: " : "",
+                        errata ? errata : "", precise);
+}
+
+static void finish_description(struct object *object, enum key key, const char *notes)
+{
+    const char *text = object->values[key].text;
+    if (!text)
+        return;
+    size_t length = without_suffix(text, strlen(text), ".  ");
+    length = without_suffix(text, without_suffix(text, length, ". "), ".");
+    size_t notes_size = strlen(notes) + 1;
+    char *finished = arena_alloc(&object->worker->scratch, length + notes_size);
+    memcpy(mempcpy(finished, text, length), notes, notes_size);
+    object->values[key].text = length ? finished : NULL;
+}
+
+static void finish_descriptions(struct object *object)
+{
+    const char *notes = description_notes(object);
+    finish_description(object, KEY_BRIEF_DESCRIPTION, notes);
+    finish_description(object, KEY_PUBLIC_DESCRIPTION, notes);
+    const char *brief = object->values[KEY_BRIEF_DESCRIPTION].text;
+    const char **full = &object->values[KEY_PUBLIC_DESCRIPTION].text;
+    if (brief && *full && !object->load->options.keep_equal_long_desc && strcmp(brief, *full) == 0)
+        *full = NULL;
+}
+
+static void report_unknown_standard(struct object *object, const char *name)
+{
+    const struct arch *arch = object->file->folder->arch;
+    object->faulty = true;
+    if (arch->standards_incomplete)
+        return;
+    struct pmt_suggestions near;
+    pmt_suggest_start(&near, name, strlen(name));
+    if (object->worker->suggestions++ < SUGGESTIONS_OF_A_FILE)
+        for (size_t at = 0; at < arch->standard_names.count; at++)
+            pmt_suggest_offer(&near, arch->standard_names.items[at]);
+    char phrase[PMT_NAME_MAX * 4];
+    object_fault(object, SEVERITY_ERROR, "unknown-standard", KEY_ARCH_STD_EVENT,
+                 "ArchStdEvent '%.255s' is in no file at the top of '%s'%s", name, arch->name,
+                 pmt_suggest_phrase(&near, phrase, sizeof phrase));
+}
+
+static struct map_key standard_key(struct arena *arena, const char *name)
+{
+    return map_text_key(folded_copy(arena, name, strlen(name)));
+}
+
+void object_complete(struct object *object)
+{
+    finish_descriptions(object);
+    const char *name = object->values[KEY_ARCH_STD_EVENT].text;
+    if (!name)
+        return;
+    const struct standard *standard = map_get(&object->file->folder->arch->standards,
+                                              standard_key(&object->worker->scratch, name));
+    if (!standard) {
+        report_unknown_standard(object, name);
+        return;
+    }
+    object->faulty |= standard->faulty;
+    bool own_code = false;
+    for (enum key key = KEY_CONFIG_CODE; key <= KEY_EVENT_CODE; key++)
+        own_code |= object->values[key].text != NULL;
+    for (enum key key = 0; key < KEY_COUNT; key++)
+        if (!object->values[key].text &&
+            !(own_code && key >= KEY_CONFIG_CODE && key <= KEY_EVENT_CODE))
+            object->values[key] = standard->values[key];
+}
+
+static bool same_meaning(const struct standard *a, const struct standard *b)
+{
+    for (enum key key = KEY_UNIT; key < KEY_COUNT; key++) {
+        struct value x = a->values[key];
+        struct value y = b->values[key];
+        bool numeric = key_table[key].type == TYPE_NUMBER || key_table[key].type == TYPE_FLAG;
+        if (key_table[key].vital && (numeric ? x.number != y.number
+                                             : strcmp(x.text ? x.text : "", y.text ? y.text : "")))
+            return false;
+    }
+    return true;
+}
+
+static void add_standard(struct object *object, enum key key, struct standard *standard)
+{
+    const char *name = standard->values[key].text;
+    if (!name)
+        return;
+    struct arch *arch = object->file->folder->arch;
+    void **slot = map_slot(&arch->standards, standard_key(&object->worker->arena, name));
+    const struct standard *first = *slot;
+    if (!first)
+        LIST_ADD(arch->standard_names, name);
+    if (!first || first == standard || first->file->tree != object->file->tree) {
+        *slot = standard;
+        return;
+    }
+    object_fault(object, same_meaning(first, standard) ? SEVERITY_WARNING : SEVERITY_ERROR,
+                 "repeated-standard", key, "the standard name '%.255s' is defined twice; keep one",
+                 name);
+    diagnose_related(&object->worker->diagnostics,
+                     json_find_member(&first->file->source, first->offset, key_table[key].name).key,
+                     "first defined here");
+}
+
+void object_make_standard(struct object *object)
+{
+    struct arena *arena = &object->worker->arena;
+    struct standard *standard = arena_alloc(arena, sizeof *standard);
+    *standard =
+        (struct standard){.file = object->file, .offset = object->offset, .faulty = object->faulty};
+    for (enum key key = 0; key < KEY_COUNT; key++) {
+        struct value value = object->values[key];
+        if (value.text)
+            standard->values[key] =
+                (struct value){arena_text(arena, value.text, strlen(value.text)), value.number};
+    }
+    add_standard(object, KEY_EVENT_NAME, standard);
+    add_standard(object, KEY_METRIC_NAME, standard);
+}

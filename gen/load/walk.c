@@ -1,0 +1,184 @@
+/* Listing the folders and files of the trees. */
+#include "core/limits.h"
+#include "core/span.h"
+#include "load/stages.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+struct walk {
+    struct load *load;
+    struct diagnostics *diagnostics;
+    unsigned tree;
+    size_t entries;
+    struct stat ancestors[FOLDER_DEPTH_MAX + 1];
+};
+
+static void report(struct walk *walk, enum severity severity, const char *kind, const char *path,
+                   const char *fault)
+{
+    const struct source *source =
+        arena_copy(&walk->load->arena, &(struct source){.path = path}, sizeof *source);
+    diagnose(walk->diagnostics, severity, kind, (struct place){source, 0, 0}, "%s", fault);
+}
+
+static bool is_utf8(const char *text)
+{
+    json_t *string = json_string(text);
+    json_decref(string);
+    return string != NULL;
+}
+
+static bool is_selected_arch(const struct load *load, const char *name)
+{
+    for (size_t at = 0; at < load->options.archs.count; at++)
+        if (strcmp(load->options.archs.names[at], name) == 0)
+            return true;
+    return !load->options.archs.count || strcmp(name, "common") == 0;
+}
+
+static struct folder *add_folder(struct load *load, struct folder *parent, const char *name)
+{
+    const char *whole = arena_format(&load->arena, "%s%s%s", parent ? parent->name : "",
+                                     parent ? "/" : "", name);
+    void **slot = map_slot(&load->folders_by_name, map_text_key(whole));
+    if (*slot)
+        return *slot;
+    struct folder *folder = arena_alloc(&load->arena, sizeof *folder);
+    *folder = (struct folder){.name = whole, .parent = parent};
+    *slot = folder;
+    LIST_ADD(load->folders, folder);
+    if (parent) {
+        folder->arch = parent->arch;
+        folder->is_sys = strcmp(name, "sys") == 0 && !parent->is_sys;
+        return folder;
+    }
+    folder->arch = arena_alloc(&load->arena, sizeof *folder->arch);
+    *folder->arch = (struct arch){.name = whole, .folder = folder};
+    memo_init(&folder->arch->objects);
+    LIST_ADD(load->archs, folder->arch);
+    return folder;
+}
+
+static void add_file(struct walk *walk, struct folder *folder, const char *path)
+{
+    const char *name = strrchr(path, '/') + 1;
+    const char *extension = strrchr(name, '.');
+    bool mapfile = pmt_casecmp(name, "mapfile.csv") == 0;
+    if (!mapfile && (!extension || pmt_casecmp(extension, ".json") != 0))
+        return;
+    if (!folder || (mapfile && folder->parent)) {
+        if (mapfile && !folder)
+            report(walk, SEVERITY_ERROR, "layout", path,
+                   "a tree holds a folder for each architecture, and this folder is one of them; "
+                   "name the folder above it");
+        else
+            report(walk, SEVERITY_WARNING, "layout", path,
+                   mapfile ? "the file is ignored; a mapfile belongs at ARCH/mapfile.csv"
+                           : "the file is ignored; events belong in ARCH/MODEL/");
+        return;
+    }
+    if (!is_utf8(name)) {
+        report(walk, SEVERITY_ERROR, "layout", path, "the file's name is not UTF-8; rename it");
+        return;
+    }
+    struct input_file *file = arena_alloc(&walk->load->arena, sizeof *file);
+    *file = (struct input_file){{.path = path}, name, walk->tree, .folder = folder};
+    LIST_ADD(walk->load->files, file);
+    if (mapfile)
+        LIST_ADD(folder->arch->mapfiles, file);
+    else if (!folder->parent)
+        LIST_ADD(folder->arch->standard_files, file);
+    else
+        folder->has_json = true;
+}
+
+/* Hidden files, and what editors and archivers leave behind. */
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.' && strcmp(entry->d_name, "__MACOSX") != 0;
+}
+
+static int compare_names(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static void walk_folder(struct walk *walk, struct folder *folder, const char *path, size_t depth);
+
+static void enter_folder(struct walk *walk, struct folder *parent, const char *path, size_t depth,
+                         const struct stat *status)
+{
+    const char *name = strrchr(path, '/') + 1;
+    if (!parent && !is_selected_arch(walk->load, name))
+        return;
+    for (size_t at = 0; at < depth; at++) {
+        if (walk->ancestors[at].st_dev == status->st_dev &&
+            walk->ancestors[at].st_ino == status->st_ino) {
+            report(walk, SEVERITY_ERROR, "layout", path,
+                   "the link leads back to a folder that holds it; remove it");
+            return;
+        }
+    }
+    if (depth > FOLDER_DEPTH_MAX ||
+        (parent ? strlen(parent->name) + 1 : 0) + strlen(name) > PMT_NAME_MAX) {
+        report(walk, SEVERITY_ERROR, "limit", path,
+               "folders are limited to 16 levels, and to 255 bytes from the tree's root");
+    } else if (!is_utf8(name)) {
+        report(walk, SEVERITY_ERROR, "layout", path, "the folder's name is not UTF-8; rename it");
+    } else {
+        struct folder *folder = add_folder(walk->load, parent, name);
+        folder->source.path = path;
+        walk->ancestors[depth] = *status;
+        walk_folder(walk, folder, path, depth);
+    }
+}
+
+static void walk_folder(struct walk *walk, struct folder *folder, const char *path, size_t depth)
+{
+    struct arena *arena = &walk->load->arena;
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, is_visible, compare_names);
+    if (count < 0) {
+        report(walk, SEVERITY_ERROR, "unreadable", path,
+               arena_format(arena, "cannot read the folder: %s", strerror(errno)));
+        return;
+    }
+    LIST_ADD(walk->load->folder_paths, path);
+    const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
+    for (int at = 0; at < count; at++) {
+        if (++walk->entries == TREE_ENTRIES_MAX + 1)
+            report(walk, SEVERITY_ERROR, "limit", path,
+                   "the trees hold more than 200000 files and folders");
+        if (walk->entries <= TREE_ENTRIES_MAX) {
+            const char *inner = arena_format(arena, "%s%s%s", path, slash, entries[at]->d_name);
+            struct stat status;
+            if (entries[at]->d_type != DT_REG && stat(inner, &status) == 0 &&
+                S_ISDIR(status.st_mode))
+                enter_folder(walk, folder, inner, depth + 1, &status);
+            else
+                add_file(walk, folder, inner);
+        }
+        free(entries[at]);
+    }
+    free(entries);
+}
+
+void walk_trees(struct load *load, struct diagnostics *diagnostics)
+{
+    struct walk walk = {.load = load, .diagnostics = diagnostics};
+    for (; walk.tree < load->options.trees.count; walk.tree++) {
+        const char *path = load->options.trees.names[walk.tree];
+        size_t files = load->files.count;
+        size_t errors = diagnostics->errors;
+        if (stat(path, &walk.ancestors[0]) != 0)
+            walk.ancestors[0] = (struct stat){0};
+        walk_folder(&walk, NULL, path, 0);
+        if (load->files.count == files && diagnostics->errors == errors &&
+            !load->options.archs.count)
+            report(&walk, SEVERITY_ERROR, "layout", path,
+                   "the tree has no events; it needs ARCH/mapfile.csv and ARCH/MODEL/TOPIC.json");
+    }
+}
