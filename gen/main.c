@@ -1,5 +1,6 @@
 #include "compile.h"
 #include "import/import.h"
+#include "jevents/jevents.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +14,7 @@ static const struct command {
     {"compile", compile_command, "pack event trees into a table image or C source"},
     {"check", check_command, "report the faults in event trees"},
     {"import", import_command, "turn Intel's or Arm's own files into an event tree"},
+    {"jevents", jevents_command, "write C source that replaces perf's own event tables"},
 };
 
 enum {

@@ -1,0 +1,254 @@
+/* The functions of perf's pmu-events.h. A callback's non-zero result ends a walk and is returned.
+ */
+#include "tables.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <util/header.h>
+#include <util/pmu.h>
+
+/* A `pmu` of NULL stands for every PMU. */
+static bool glue_serves(const struct glue_section *section, struct perf_pmu *pmu)
+{
+#if GLUE_LINUX_7
+    return !pmu || perf_pmu__name_wildcard_match(pmu, section->pmu);
+#else
+    return !pmu || pmu__name_match(pmu, section->pmu);
+#endif
+}
+
+/* The first section from this one on that serves the PMU, or NULL. */
+static struct glue_section *glue_seek(struct glue_section *section, struct perf_pmu *pmu)
+{
+    while (section && !glue_serves(section, pmu))
+        section = section->next;
+    return section;
+}
+
+static struct glue_section *glue_first_events(const struct pmu_events_table *table,
+                                              struct perf_pmu *pmu)
+{
+    return table ? glue_seek(glue_sections(&table->list), pmu) : NULL;
+}
+
+/* Metrics and groups, unlike events, are found in their own letter case only. */
+static const struct glue_entry *glue_find_exactly(struct glue_section *section, const char *name)
+{
+    const struct glue_entry *entry = glue_find(section, name);
+    return entry && strcmp(entry->name, name) == 0 ? entry : NULL;
+}
+
+/* Choosing a table */
+
+static const struct glue_table *glue_table_for_pmu(struct perf_pmu *pmu)
+{
+#if GLUE_LINUX_7
+    const struct glue_table *common = glue_common_table();
+    struct glue_section *section = pmu && common ? glue_sections(&common->events.list) : NULL;
+    for (; section; section = section->next)
+        if (strcmp(section->pmu, pmu->name) == 0)
+            return common;
+    struct perf_cpu any = {-1};
+    char *cpuid = get_cpuid_allow_env_override(pmu ? perf_cpu_map__min(pmu->cpus) : any);
+#else
+    char *cpuid = perf_pmu__getcpuid(pmu);
+#endif
+    const struct glue_table *table = cpuid ? glue_match_cpuid(NULL, cpuid) : NULL;
+    free(cpuid);
+    return table;
+}
+
+static const struct pmu_events_table *glue_events_of(const struct glue_table *table)
+{
+    return table ? &table->events : NULL;
+}
+
+static const struct pmu_metrics_table *glue_metrics_of(const struct glue_table *table)
+{
+    return table ? &table->metrics : NULL;
+}
+
+const struct pmu_events_table *perf_pmu__find_events_table(struct perf_pmu *pmu)
+{
+    const struct pmu_events_table *table = glue_events_of(glue_table_for_pmu(pmu));
+    return !pmu || glue_first_events(table, pmu) ? table : NULL;
+}
+
+const struct pmu_events_table *find_core_events_table(const char *arch, const char *cpuid)
+{
+    return glue_events_of(glue_match_cpuid(arch, cpuid));
+}
+
+const struct pmu_metrics_table *find_core_metrics_table(const char *arch, const char *cpuid)
+{
+    return glue_metrics_of(glue_match_cpuid(arch, cpuid));
+}
+
+const struct pmu_events_table *find_sys_events_table(const char *name)
+{
+    const struct glue_table *table;
+    for (int i = 0; (table = glue_table_at(i)); i++)
+        if (table->role == GLUE_SYS && strcmp(table->events.name, name) == 0)
+            return &table->events;
+    return NULL;
+}
+
+/* Events */
+
+int pmu_events_table__for_each_event(const struct pmu_events_table *table, struct perf_pmu *pmu,
+                                     pmu_event_iter_fn fn, void *data)
+{
+    int result = 0;
+    struct glue_section *section = glue_first_events(table, pmu);
+    for (; section && !result; section = glue_seek(section->next, pmu)) {
+        const struct glue_entry *const *entries = glue_entries(section);
+        for (size_t i = 0; i < section->count && !result; i++)
+            result = fn(&entries[i]->event, table, data);
+    }
+    return result;
+}
+
+int pmu_events_table__find_event(const struct pmu_events_table *table, struct perf_pmu *pmu,
+                                 const char *name, pmu_event_iter_fn fn, void *data)
+{
+    int result = PMU_EVENTS__NOT_FOUND;
+    struct glue_section *section = glue_first_events(table, pmu);
+    for (; section && result == PMU_EVENTS__NOT_FOUND; section = glue_seek(section->next, pmu)) {
+        const struct glue_entry *entry = glue_find(section, name);
+        if (entry)
+            result = fn ? fn(&entry->event, table, data) : 0;
+    }
+    return result;
+}
+
+size_t pmu_events_table__num_events(const struct pmu_events_table *table, struct perf_pmu *pmu)
+{
+    size_t count = 0;
+    struct glue_section *section = glue_first_events(table, pmu);
+    for (; section; section = glue_seek(section->next, pmu))
+        count += section->count;
+    return count;
+}
+
+static int glue_for_each_event(enum glue_role role, pmu_event_iter_fn fn, void *data)
+{
+    int result = 0;
+    const struct glue_table *table;
+    for (int i = 0; !result && (table = glue_table_at(i)); i++)
+        if (table->role == role)
+            result = pmu_events_table__for_each_event(&table->events, NULL, fn, data);
+    return result;
+}
+
+int pmu_for_each_core_event(pmu_event_iter_fn fn, void *data)
+{
+    return glue_for_each_event(GLUE_CORE, fn, data);
+}
+
+int pmu_for_each_sys_event(pmu_event_iter_fn fn, void *data)
+{
+    return glue_for_each_event(GLUE_SYS, fn, data);
+}
+
+/* Metrics */
+
+int pmu_metrics_table__for_each_metric(const struct pmu_metrics_table *table, pmu_metric_iter_fn fn,
+                                       void *data)
+{
+    int result = 0;
+    struct glue_section *section = table ? glue_sections(&table->list) : NULL;
+    for (; section && !result; section = section->next) {
+        const struct glue_entry *const *entries = glue_entries(section);
+        for (size_t i = 0; i < section->count && !result; i++)
+            result = fn(&entries[i]->metric, table, data);
+    }
+    return result;
+}
+
+static int glue_for_each_metric(enum glue_role role, pmu_metric_iter_fn fn, void *data)
+{
+    int result = 0;
+    const struct glue_table *table;
+    for (int i = 0; !result && (table = glue_table_at(i)); i++)
+        if (table->role == role)
+            result = pmu_metrics_table__for_each_metric(&table->metrics, fn, data);
+    return result;
+}
+
+int pmu_for_each_core_metric(pmu_metric_iter_fn fn, void *data)
+{
+    return glue_for_each_metric(GLUE_CORE, fn, data);
+}
+
+int pmu_for_each_sys_metric(pmu_metric_iter_fn fn, void *data)
+{
+    return glue_for_each_metric(GLUE_SYS, fn, data);
+}
+
+/* perf has one description for a group's name, and the last table to give one wins. */
+const char *describe_metricgroup(const char *group)
+{
+    const char *description = NULL;
+    const struct glue_table *table;
+    for (int i = 0; (table = glue_table_at(i)); i++) {
+        struct glue_section *section = glue_sections(&table->groups);
+        const struct glue_entry *entry = section ? glue_find_exactly(section, group) : NULL;
+        if (entry)
+            description = entry->metric.desc;
+    }
+    return description;
+}
+
+#if GLUE_LINUX_7
+
+const struct pmu_events_table *perf_pmu__default_core_events_table(void)
+{
+    return glue_events_of(glue_common_table());
+}
+
+const struct pmu_metrics_table *pmu_metrics_table__default(void)
+{
+    return glue_metrics_of(glue_common_table());
+}
+
+const struct pmu_metrics_table *pmu_metrics_table__find(void)
+{
+    return glue_metrics_of(glue_table_for_pmu(NULL));
+}
+
+const char *pmu_metrics_table__name(const struct pmu_metrics_table *table)
+{
+    return table ? table->name : NULL;
+}
+
+int pmu_metrics_table__iterate_tables(pmu_metrics_table_iter_t fn, void *data)
+{
+    int result = 0;
+    const struct glue_table *table;
+    for (int i = 0; !result && (table = glue_table_at(i)); i++)
+        if (table->role != GLUE_UNUSED && glue_sections(&table->metrics.list))
+            result = fn(&table->metrics, data);
+    return result;
+}
+
+int pmu_metrics_table__find_metric(const struct pmu_metrics_table *table, struct perf_pmu *pmu,
+                                   const char *metric, pmu_metric_iter_fn fn, void *data)
+{
+    int result = PMU_METRICS__NOT_FOUND;
+    struct glue_section *section = table ? glue_seek(glue_sections(&table->list), pmu) : NULL;
+    for (; section && result == PMU_METRICS__NOT_FOUND; section = glue_seek(section->next, pmu)) {
+        const struct glue_entry *entry = glue_find_exactly(section, metric);
+        if (entry)
+            result = fn ? fn(&entry->metric, table, data) : 0;
+    }
+    return result;
+}
+
+#else
+
+const struct pmu_metrics_table *perf_pmu__find_metrics_table(struct perf_pmu *pmu)
+{
+    return glue_metrics_of(glue_table_for_pmu(pmu));
+}
+
+#endif

@@ -1,0 +1,185 @@
+#include "jevents/jevents.h"
+
+#include "arena.h"
+#include "core/limits.h"
+#include "jevents/embedded.h"
+#include "jevents/respell.h"
+#include "load/load.h"
+#include "output.h"
+#include "pack/pack.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char usage[] = "usage: pmutab-gen jevents ARCH MODEL DIR OUT.c [STRING.c]\n";
+
+static const char help[] =
+    "\n"
+    "Write C source that replaces the output of perf's jevents.py, for Linux 6.12 or 7.3.\n"
+    "After an error, nothing is written.\n"
+    "\n"
+    "Arguments:\n"
+    "  ARCH      an architecture's folder in DIR, such as x86; or all, or none\n"
+    "  MODEL     all, or a list such as skylake,icelake or arm/cortex-a53\n"
+    "  DIR       the event tree; its test and common tables are always included\n"
+    "  OUT.c     the tables and their decoder: perf's pmu-events/pmu-events.c\n"
+    "  STRING.c  a file with no content: Linux 7.3's pmu-events/pmu-events-string.c\n"
+    "\n"
+    "Options:\n"
+    "  -h, --help  show this help\n";
+
+static const char empty_source[] =
+    "/* Written by `pmutab-gen jevents`. perf's build compiles this file, but the tables' text is\n"
+    " * in the other one. */\n"
+    "extern const unsigned char glue_image[];\n";
+
+enum {
+    BAD_USAGE = 2
+};
+
+struct request {
+    const char *archs;
+    const char *models;
+    const char *tree;
+    struct name_list outputs;
+};
+
+/* The names in a comma-separated list, and `extra` unless it is NULL. Empty for "all". */
+static struct name_list selection(struct arena *arena, const char *list, const char *extra)
+{
+    if (strcmp(list, "all") == 0)
+        return (struct name_list){NULL, 0};
+    const char **names = arena_alloc(arena, (strlen(list) + 2) * sizeof *names);
+    size_t count = 0;
+    for (char *rest = arena_text(arena, list, strlen(list)); rest;)
+        names[count++] = strsep(&rest, ",");
+    if (extra)
+        names[count++] = extra;
+    return (struct name_list){names, count};
+}
+
+static struct load *load_request(struct arena *arena, const struct request *request,
+                                 struct diagnostics *diagnostics)
+{
+    /* perf's own tests need the tables in test/, but a vendor's tree may lack them. */
+    const char *test = access(arena_format(arena, "%s/test", request->tree), F_OK) ? NULL : "test";
+    bool none = strcmp(request->archs, "none") == 0;
+    /* The glue drops an equal long description if it is compiled for a perf that would. */
+    struct load_options options = {.trees = {&request->tree, 1},
+                                   .archs = selection(arena, none ? "common" : request->archs, test),
+                                   .models = selection(arena, none ? "all" : request->models, test),
+                                   .keep_equal_long_desc = true};
+    return load_trees(&options, diagnostics);
+}
+
+static void respell_field(struct arena *arena, struct catalog_record *metric, pmutab_field field,
+                          struct diagnostics *diagnostics)
+{
+    if (!metric->text[field] || !*metric->text[field])
+        return;
+    pmutab_error error;
+    char *text = respell_for_perf(metric->text[field], &error);
+    if (text && strlen(text) <= PMT_TEXT_MAX)
+        metric->text[field] = arena_text(arena, text, strlen(text));
+    else
+        diagnose(diagnostics, SEVERITY_ERROR, "formula", (struct place){0}, "metric '%s': %s",
+                 metric->text[PMUTAB_FIELD_NAME],
+                 text ? "the formula is too long in perf's spelling" : error.message);
+    free(text);
+}
+
+/* A catalog like the given one, with its formulas in perf's spelling. */
+static struct catalog respell_catalog(struct arena *arena, struct catalog catalog,
+                                      struct diagnostics *diagnostics)
+{
+    const size_t pointer_size = sizeof(const struct catalog_record *);
+    catalog.tables =
+        arena_copy(arena, catalog.tables, catalog.table_count * sizeof *catalog.tables);
+    for (size_t t = 0; t < catalog.table_count; t++) {
+        struct catalog_table *table = &catalog.tables[t];
+        if (table->record_count == 0)
+            continue;
+        table->records = arena_copy(arena, table->records, table->record_count * pointer_size);
+        for (size_t r = 0; r < table->record_count; r++) {
+            if (table->records[r]->kind != PMUTAB_KIND_METRIC)
+                continue;
+            struct catalog_record *metric = arena_copy(arena, table->records[r], sizeof *metric);
+            respell_field(arena, metric, PMUTAB_FIELD_EXPR, diagnostics);
+            respell_field(arena, metric, PMUTAB_FIELD_THRESHOLD, diagnostics);
+            table->records[r] = metric;
+        }
+    }
+    return catalog;
+}
+
+/* From malloc; NULL after an error, which has been printed. */
+static unsigned char *make_image(struct arena *arena, const struct request *request, size_t *size)
+{
+    struct diagnostics diagnostics = {0};
+    struct load *load = load_request(arena, request, &diagnostics);
+    struct catalog catalog = {0};
+    unsigned char *image = NULL;
+    pmutab_error error;
+    if (!diagnostics.errors)
+        catalog = respell_catalog(arena, *load_catalog(load), &diagnostics);
+    if (!diagnostics.errors && !(image = pack_image(&catalog, size, &error)))
+        diagnose(&diagnostics, SEVERITY_ERROR, "limit", (struct place){0}, "%s", error.message);
+    diagnostics_flush(&diagnostics, (struct diagnostic_style){0});
+    diagnostics_free(&diagnostics);
+    load_free(load);
+    return image;
+}
+
+static bool write_sources(struct name_list paths, const unsigned char *image, size_t size)
+{
+    struct output outputs[2];
+    if (!output_open(&outputs[0], paths.names[0]))
+        return false;
+    if (paths.count > 1) {
+        if (!output_open(&outputs[1], paths.names[1])) {
+            output_discard(&outputs[0]);
+            return false;
+        }
+        fputs(empty_source, outputs[1].stream);
+    }
+    fprintf(outputs[0].stream, "%s\n/* ==== pmutab: the image ==== */\n", (const char *)jevents_embedded_source);
+    pack_write_c(outputs[0].stream, "glue_image", image, size);
+    return output_commit(outputs, paths.count);
+}
+
+static int refuse_usage(const char *reason)
+{
+    if (reason)
+        fprintf(stderr, "pmutab-gen: error: %s\n", reason);
+    fputs(usage, stderr);
+    return BAD_USAGE;
+}
+
+int jevents_command(int argc, char **argv)
+{
+    static const struct option options[] = {{"help", no_argument, NULL, 'h'}, {0}};
+    int option = getopt_long(argc, argv, "h", options, NULL);
+    if (option == 'h') {
+        printf("%s%s", usage, help);
+        return EXIT_SUCCESS;
+    }
+    if (option != -1)
+        return refuse_usage(NULL);
+    const char *const *words = (const char *const *)argv + optind;
+    size_t count = (size_t)(argc - optind);
+    if (count != 4 && count != 5)
+        return refuse_usage("jevents takes four or five arguments");
+    if (count == 5 && strcmp(words[3], words[4]) == 0)
+        return refuse_usage("OUT.c and STRING.c must be different files");
+
+    struct arena arena = {0};
+    const struct request request = {words[0], words[1], words[2], {words + 3, count - 3}};
+    size_t size = 0;
+    unsigned char *image = make_image(&arena, &request, &size);
+    bool written = image && write_sources(request.outputs, image, size);
+    free(image);
+    arena_free(&arena);
+    return written ? EXIT_SUCCESS : EXIT_FAILURE;
+}

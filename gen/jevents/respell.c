@@ -1,0 +1,154 @@
+#include "jevents/respell.h"
+
+#include "core/formula.h"
+#include "memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What is still to be written: a word, or else a whole node. */
+struct piece {
+    const char *word;
+    const struct pmt_formula_node *node;
+};
+
+/* A formula is too deep to recurse over, so the pieces wait on a stack, the next one on top. */
+struct writer {
+    const char *source;
+    const struct pmt_formula_node *nodes;
+    struct piece *stack;
+    size_t depth;
+    size_t stack_capacity;
+    char *text;
+    size_t length;
+    size_t text_capacity;
+};
+
+static void put_character(struct writer *writer, char c)
+{
+    writer->text = must_reserve(writer->text, &writer->text_capacity, writer->length + 1, 1);
+    writer->text[writer->length++] = c;
+}
+
+static void put_word(struct writer *writer, const char *word)
+{
+    while (*word)
+        put_character(writer, *word++);
+}
+
+static void put_number(struct writer *writer, const struct pmt_formula_node *node)
+{
+    for (const char *at = writer->source + node->position, *end = at + node->length; at < end; at++)
+        if (*at != '+')
+            put_character(writer, (char)(*at == 'E' ? 'e' : *at));
+}
+
+static void put_name(struct writer *writer, const struct pmt_formula_node *node)
+{
+    for (const char *at = writer->source + node->position, *end = at + node->length; at < end;
+         at++) {
+        if (strchr("-,=", *at))
+            put_character(writer, '\\');
+        if (*at != '\\')
+            put_character(writer, *at);
+    }
+}
+
+static void push(struct writer *writer, struct piece piece)
+{
+    writer->stack =
+        must_reserve(writer->stack, &writer->stack_capacity, writer->depth + 1, sizeof piece);
+    writer->stack[writer->depth++] = piece;
+}
+
+static void push_word(struct writer *writer, const char *word)
+{
+    push(writer, (struct piece){.word = word});
+}
+
+/* Brackets the operand if it binds no tighter than `floor`. */
+static void push_operand(struct writer *writer, uint32_t index, int floor)
+{
+    const struct pmt_formula_node *node = &writer->nodes[index];
+    bool bracket = pmt_formula_precedence(node->kind) <= floor;
+    push_word(writer, bracket ? ")" : "");
+    push(writer, (struct piece){.node = node});
+    push_word(writer, bracket ? "(" : "");
+}
+
+static void write_node(struct writer *writer, const struct pmt_formula_node *node)
+{
+    const char *spelling = pmt_formula_spelling(node->kind);
+    const int own = pmt_formula_precedence(node->kind);
+    const int conditional = pmt_formula_precedence(PMT_FORMULA_IF);
+    switch (node->kind) {
+    case PMT_FORMULA_NUMBER:
+        put_number(writer, node);
+        break;
+    case PMT_FORMULA_CONSTANT:
+        /* Linux 6.12 knows most of them in lower case only. */
+        put_word(writer, pmt_formula_constant_name(node->constant));
+        break;
+    case PMT_FORMULA_NAME:
+        put_name(writer, node);
+        break;
+    case PMT_FORMULA_SOURCE_COUNT:
+    case PMT_FORMULA_AGGR_NR:
+    case PMT_FORMULA_HAS_EVENT:
+    case PMT_FORMULA_STRCMP_CPUID:
+        put_word(writer, spelling);
+        put_word(writer, "(");
+        put_name(writer, node);
+        put_word(writer, ")");
+        break;
+    case PMT_FORMULA_NEGATE:
+        put_word(writer, spelling);
+        push_operand(writer, node->operands[0], own - 1);
+        break;
+    case PMT_FORMULA_MIN:
+    case PMT_FORMULA_MAX:
+    case PMT_FORMULA_D_RATIO:
+        put_word(writer, spelling);
+        put_word(writer, "(");
+        push_word(writer, ")");
+        push_operand(writer, node->operands[1], conditional);
+        push_word(writer, ", ");
+        push_operand(writer, node->operands[0], conditional);
+        break;
+    case PMT_FORMULA_IF:
+        push_operand(writer, node->operands[2], own - 1);
+        push_word(writer, " else ");
+        push_operand(writer, node->operands[1], own);
+        push_word(writer, " if ");
+        push_operand(writer, node->operands[0], own);
+        break;
+    default:
+        /* Without the spaces, perf would read "#slots-1" as one constant. */
+        push_operand(writer, node->operands[1], own);
+        push_word(writer, " ");
+        push_word(writer, spelling);
+        push_word(writer, " ");
+        push_operand(writer, node->operands[0], own - 1);
+    }
+}
+
+char *respell_for_perf(const char *text, pmutab_error *error)
+{
+    struct pmt_formula formula = {0};
+    struct writer writer = {.source = text};
+    if (pmt_formula_parse(&formula, text, error) == PMUTAB_OK) {
+        writer.nodes = formula.nodes;
+        write_node(&writer, &formula.nodes[formula.count - 1]);
+        while (writer.depth > 0) {
+            struct piece piece = writer.stack[--writer.depth];
+            if (piece.node)
+                write_node(&writer, piece.node);
+            else
+                put_word(&writer, piece.word);
+        }
+        put_character(&writer, '\0');
+    }
+    free(writer.stack);
+    pmt_formula_free(&formula);
+    return writer.text;
+}
