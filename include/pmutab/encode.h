@@ -27,7 +27,7 @@ typedef enum pmutab_encode_flag {
 
 typedef struct pmutab_encode_options {
     size_t size;
-    uint64_t flags;         /* of pmutab_encode_flag */
+    uint32_t flags;         /* of pmutab_encode_flag */
     const char *parameters; /* for terms written `name=?`: "chip=0,core=4", or "3" for all */
 } pmutab_encode_options;
 
@@ -82,29 +82,32 @@ pmutab_attrs *pmutab_decode(const pmutab_machine *machine, const char *text,
 
 void pmutab_attrs_close(pmutab_attrs *attrs);
 
-size_t pmutab_attrs_count(const pmutab_attrs *attrs);
+int pmutab_attrs_count(const pmutab_attrs *attrs);
 
 /* Fills all `size` bytes and sets attr->size. Pass sizeof(struct perf_event_attr), from kernel
  * headers of any age. Fails with PMUTAB_ERROR_RANGE if a field that is not zero lies past `size`,
  * and with PMUTAB_ERROR_UNSUPPORTED for a tool event. */
-pmutab_status pmutab_attrs_get(const pmutab_attrs *attrs, size_t index,
-                               struct perf_event_attr *attr, size_t size, pmutab_error *error);
+pmutab_status pmutab_attrs_get(const pmutab_attrs *attrs, int index, struct perf_event_attr *attr,
+                               size_t size, pmutab_error *error);
 
 /* These give "", 0 and 1 for an index past the end or a field of another sort. */
-size_t pmutab_attrs_text(const pmutab_attrs *attrs, size_t index, pmutab_attr_field field,
+size_t pmutab_attrs_text(const pmutab_attrs *attrs, int index, pmutab_attr_field field,
                          char *buffer, size_t size);
-int64_t pmutab_attrs_number(const pmutab_attrs *attrs, size_t index, pmutab_attr_field field);
-double pmutab_attrs_scale(const pmutab_attrs *attrs, size_t index);
+int pmutab_attrs_number(const pmutab_attrs *attrs, int index, pmutab_attr_field field);
+double pmutab_attrs_scale(const pmutab_attrs *attrs, int index);
+
+/* Steps through PMUTAB_ATTR_CPUS in ascending order. Start with -1; -1 is also the end. */
+int pmutab_attrs_next_cpu(const pmutab_attrs *attrs, int index, int previous);
 
 /* Reads the modifiers and terms that an attr's event accepts, in the syntax that it was encoded
  * from. They are numbered from 0. */
-pmutab_status pmutab_modifier_count(const pmutab_attrs *attrs, size_t index, size_t *count,
+pmutab_status pmutab_modifier_count(const pmutab_attrs *attrs, int index, int *count,
                                     pmutab_error *error);
 
 /* For a modifier that pmutab_modifier_count has counted. */
-size_t pmutab_modifier_text(const pmutab_attrs *attrs, size_t index, size_t modifier,
+size_t pmutab_modifier_text(const pmutab_attrs *attrs, int index, int modifier,
                             pmutab_modifier_field field, char *buffer, size_t size);
-uint64_t pmutab_modifier_number(const pmutab_attrs *attrs, size_t index, size_t modifier,
+uint64_t pmutab_modifier_number(const pmutab_attrs *attrs, int index, int modifier,
                                 pmutab_modifier_field field);
 
 #ifdef __cplusplus

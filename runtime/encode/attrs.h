@@ -35,6 +35,8 @@ enum pmt_attr_flag {
     PMT_ATTR_IS_LEADER = 1 << 15,    /* Intel's slots */
     PMT_ATTR_NAMED = 1 << 16,        /* `name` is from a name= term */
     PMT_ATTR_PARAMETER = 1 << 17,    /* a `?` took its value from the options */
+    PMT_ATTR_PFM = 1 << 18,          /* typed in libpfm4's syntax */
+    PMT_ATTR_KEEP_PLACE = 1 << 19,   /* :X, it is not to be moved into a group */
 };
 
 struct pmt_pmu_alias;
@@ -43,10 +45,11 @@ struct pmt_target; /* a PMU with its rules; one for each PMU of a machine, so co
 struct pmt_attr {
     union pmt_event_attr attr;
     const struct pmt_target *target;
-    const char *pmu;  /* its name, valid while the machine is open; "software", "tool" */
-    const char *name; /* as PMUTAB_ATTR_NAME */
-    const char *cpus; /* "0-3,8"; "" for any CPU */
-    const char *unit; /* "" if none */
+    const char *pmu;     /* its name, valid while the machine is open; "software", "tool" */
+    const char *name;    /* as PMUTAB_ATTR_NAME */
+    const char *cpus;    /* "0-3,8"; "" for any CPU */
+    const char *unit;    /* "" if none */
+    const char *problem; /* NULL but in a placeholder from pmt_encode_leniently */
     double scale;
     /* The table's event, for PMUTAB_FIELD_COUNTER, _PEBS and the latencies; db is NULL if none. */
     pmutab_record record;
@@ -59,16 +62,16 @@ struct pmt_attr {
 
     /* The encoder's own */
     const struct pmt_pmu_alias *alias; /* the sysfs event; NULL if none */
-    uint32_t rank;                     /* its place within a group that is being sorted */
+    uint32_t order[3];                 /* sort keys, while groups are formed */
 };
 
+/* The public getters read only `items` and `count`. */
 struct pmutab_attrs {
     struct pmt_attr *items;
     size_t count;
 
     /* The encoder's own. A short list needs no allocation but this one. */
     size_t capacity;
-    bool pfm_syntax;
     char *free_text;
     size_t free_text_size;
     struct pmt_text_block *text_blocks;
@@ -86,6 +89,12 @@ bool pmt_attrs_may_group(const struct pmt_attr *a, const struct pmt_attr *b);
 /* For an attr with PMT_ATTR_NEEDS_LEADER, its leader with the same exclude bits. The leader's text
  * is valid while the machine is open. pmutab_encode has already put one in front of such attrs. */
 void pmt_attr_make_leader(const struct pmt_attr *member, struct pmt_attr *leader);
+
+/* As pmutab_encode, but an event that is known and cannot be counted here, because its PMU or
+ * tracefs is absent or closed to us, gives one placeholder: an attr in no group, whose `problem`
+ * says why. Only its name, `event`, `position` and `length` mean anything. */
+pmutab_attrs *pmt_encode_leniently(const pmutab_machine *machine, const char *text,
+                                   const pmutab_encode_options *options, pmutab_error *error);
 
 /* PMUTAB_OK if `text`, in perf's syntax, encodes on this machine, with any value for a `?`.
  * PMUTAB_ERROR_NOT_FOUND, with `error` untouched, if not. Much faster than a failed pmutab_encode,
