@@ -13,13 +13,17 @@ static const char help[] =
     "       pmutab-gen import arm SOURCE... -o TREE\n"
     "\n"
     "Turn a vendor's own publication into an event tree in the kernel's layout.\n"
+    "For intel, SOURCE is a copy of intel/perfmon, and TREE/x86 is written. For arm,\n"
+    "each SOURCE is a folder or a file of ARM-software/data or of Arm's telemetry\n"
+    "specifications, and TREE/arm64 is written. What is left out is listed.\n"
     "\n"
-    "  intel   SOURCE is a copy of intel/perfmon. Writes TREE/x86.\n"
-    "  arm     Each SOURCE is a folder or a file of ARM-software/data or of Arm's\n"
-    "          telemetry specifications. Writes TREE/arm64.\n"
+    "Options:\n"
+    "  -o, --output TREE  the tree; an earlier import of that vendor is replaced\n"
+    "  -h, --help         show this text\n"
     "\n"
-    "  -o, --output TREE   the tree; an earlier import of that vendor is replaced\n"
-    "  -h, --help          show this text\n";
+    "Examples:\n"
+    "  pmutab-gen import intel perfmon -o vendor\n"
+    "  pmutab-gen import arm data telemetry-solution/data -o vendor\n";
 
 static int bad_usage(const char *problem)
 {

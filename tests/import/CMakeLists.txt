@@ -1,0 +1,3 @@
+pmutab_python_test(import.intel test_intel.py)
+pmutab_python_test(import.arm test_arm.py)
+pmutab_python_test(import.command test_command.py)
