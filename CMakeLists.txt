@@ -18,6 +18,8 @@ else()
 endif()
 
 set(PMUTAB_TREES "" CACHE STRING "Event trees to build in besides arch/; later ones override")
+set(PMUTAB_TREE_OPTIONS "" CACHE STRING
+    "Options of pmutab-gen compile for the built-in image, such as --arch=x86;--no-descriptions")
 set(PMUTAB_GENERATOR "" CACHE FILEPATH "A pmutab-gen that runs on this host, to use in the build")
 option(PMUTAB_PROGRAMS "Build pmutab and pmutab-gen, which need jansson for the target" ${native})
 option(PMUTAB_TESTS "Build the tests" ${top_level})

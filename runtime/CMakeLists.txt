@@ -10,7 +10,7 @@ target_link_libraries(pmutab-core PUBLIC m)
 pmutab_compile_tables(OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/base_image.c SYMBOL pmt_base_image
   TREES ${PROJECT_SOURCE_DIR}/arch OPTIONS --arch common)
 pmutab_compile_tables(OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/builtin_image.c SYMBOL pmt_builtin_image
-  TREES ${PROJECT_SOURCE_DIR}/arch ${PMUTAB_TREES})
+  TREES ${PROJECT_SOURCE_DIR}/arch ${PMUTAB_TREES} OPTIONS ${PMUTAB_TREE_OPTIONS})
 
 add_library(pmutab-objects OBJECT ${library_sources} base_image.c builtin_image.c)
 target_compile_options(pmutab-objects PRIVATE -fno-semantic-interposition)

@@ -111,7 +111,6 @@ static json_t *kernel_event_entry(const pmutab_pmu *pmu, size_t event)
         cli_json_set_field(entry, field, text);
         free(text);
     }
-    cli_json_set(entry, "pmus", pmu_names(&pmu, 1));
     return entry;
 }
 
@@ -128,11 +127,35 @@ static bool is_in_tables(const pmutab_machine *machine, const json_t *event)
     return found;
 }
 
+/* "uncore_imc_3" is an instance of "uncore_imc". */
+static json_t *family_of(const char *pmu)
+{
+    const char *suffix = strrchr(pmu, '_');
+    bool numbered = suffix && suffix[1] && !suffix[1 + strspn(suffix + 1, "0123456789")];
+    return json_stringn(pmu, numbered ? (size_t)(suffix - pmu) : strlen(pmu));
+}
+
+/* An event that is the same on several instances of a PMU is one entry. */
+static void add_kernel_event(json_t *entries, json_t *by_content, json_t *event)
+{
+    json_t *instance = json_incref(json_object_get(event, "pmu"));
+    cli_json_set(event, "pmu", family_of(json_string_value(instance)));
+    char *content = cli_need(json_dumps(event, 0));
+    if (!json_object_get(by_content, content)) {
+        cli_json_set(event, "pmus", json_array());
+        cli_json_set(by_content, content, json_incref(event));
+        cli_json_append(entries, json_incref(event));
+    }
+    cli_json_append(json_object_get(json_object_get(by_content, content), "pmus"), instance);
+    free(content);
+}
+
 static pmutab_status add_kernel_events(json_t *entries, const pmutab_machine *machine,
                                        const char *name, pmutab_error *error)
 {
     const pmutab_pmu *const *pmus = NULL;
     size_t pmu_count = 0;
+    json_t *by_content = cli_need(json_object());
     pmutab_status status = pmutab_machine_pmus(machine, NULL, &pmus, &pmu_count, error);
     for (size_t i = 0; !status && i < pmu_count; i++) {
         size_t count = 0;
@@ -143,10 +166,11 @@ static pmutab_status add_kernel_events(json_t *entries, const pmutab_machine *ma
         for (size_t event = 0; event < count; event++) {
             json_t *entry = kernel_event_entry(pmus[i], event);
             if (is_named(cli_entry_text(entry, "name"), name) && !is_in_tables(machine, entry))
-                cli_json_append(entries, json_incref(entry));
+                add_kernel_event(entries, by_content, entry);
             json_decref(entry);
         }
     }
+    json_decref(by_content);
     return status;
 }
 
