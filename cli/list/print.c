@@ -19,7 +19,9 @@ static int compare_texts(const json_t *a, const json_t *b, const char *key)
 
 static int kind_rank(const json_t *entry)
 {
-    return cli_entry_is(entry, PMUTAB_KIND_EVENT) ? 0 : cli_entry_is(entry, PMUTAB_KIND_METRIC) ? 1 : 2;
+    return cli_entry_is(entry, PMUTAB_KIND_EVENT)    ? 0
+           : cli_entry_is(entry, PMUTAB_KIND_METRIC) ? 1
+                                                     : 2;
 }
 
 static int compare_sections(const json_t *a, const json_t *b)
