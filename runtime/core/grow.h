@@ -1,0 +1,22 @@
+/* Arrays from malloc that double as they fill. */
+#ifndef PMT_CORE_GROW_H
+#define PMT_CORE_GROW_H
+
+#include <stdlib.h>
+
+/* Makes room for one more item. False, with nothing changed, if memory ran out. */
+#define PMT_GROW(items, count, capacity)                                                           \
+    ((count) < (capacity) ||                                                                       \
+     ((items) = pmt_grown(items, &(capacity), sizeof(__typeof__(*(items)))), (count) < (capacity)))
+
+static inline void *pmt_grown(void *items, size_t *capacity, size_t item_size)
+{
+    size_t wanted = *capacity ? 2 * *capacity : 4;
+    void *grown = reallocarray(items, wanted, item_size);
+    if (!grown)
+        return items;
+    *capacity = wanted;
+    return grown;
+}
+
+#endif
