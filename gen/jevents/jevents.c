@@ -60,17 +60,24 @@ static struct name_list selection(struct arena *arena, const char *list, const c
     return (struct name_list){names, count};
 }
 
+static bool has_folder(struct arena *arena, const char *tree, const char *folder)
+{
+    return access(arena_format(arena, "%s/%s/", tree, folder), F_OK) == 0;
+}
+
 static struct load *load_request(struct arena *arena, const struct request *request,
                                  struct diagnostics *diagnostics)
 {
     /* perf's own tests need the tables in test/, but a vendor's tree may lack them. */
-    const char *test = access(arena_format(arena, "%s/test", request->tree), F_OK) ? NULL : "test";
+    const char *test = has_folder(arena, request->tree, "test") ? "test" : NULL;
     bool none = strcmp(request->archs, "none") == 0;
-    /* The glue drops an equal long description if it is compiled for a perf that would. */
-    struct load_options options = {.trees = {&request->tree, 1},
-                                   .archs = selection(arena, none ? "common" : request->archs, test),
-                                   .models = selection(arena, none ? "all" : request->models, test),
-                                   .keep_equal_long_desc = true};
+    struct load_options options = {
+        .trees = {&request->tree, 1},
+        .archs = selection(arena, none ? "common" : request->archs, test),
+        .models = selection(arena, none ? "all" : request->models, test),
+        /* Linux 6.12, whose tree has no common/, keeps these, and its tests expect them. */
+        .keep_equal_long_desc = !has_folder(arena, request->tree, "common"),
+    };
     return load_trees(&options, diagnostics);
 }
 

@@ -19,16 +19,6 @@ static const char *glue_unpacked(const pmutab_record *record, pmutab_field field
     return NULL;
 }
 
-/* Linux 6.12 keeps a long description that only repeats the brief one, and its tests expect it. */
-static const char *glue_long_desc(const pmutab_record *record, const char *desc)
-{
-    const char *text = glue_unpacked(record, PMUTAB_FIELD_LONG_DESC);
-    if (!text || !desc || strcmp(text, desc) != 0)
-        return text;
-    free((char *)text);
-    return GLUE_LINUX_7 ? NULL : desc;
-}
-
 static void glue_decode_event(const pmutab_record *record, struct pmu_event *event)
 {
     event->pmu = glue_plain(record, PMUTAB_FIELD_PMU);
@@ -37,7 +27,7 @@ static void glue_decode_event(const pmutab_record *record, struct pmu_event *eve
     event->unit = glue_plain(record, PMUTAB_FIELD_SCALE_UNIT);
     event->event = glue_unpacked(record, PMUTAB_FIELD_ENCODING);
     event->desc = glue_unpacked(record, PMUTAB_FIELD_DESC);
-    event->long_desc = glue_long_desc(record, event->desc);
+    event->long_desc = glue_unpacked(record, PMUTAB_FIELD_LONG_DESC);
     event->perpkg = glue_plain(record, PMUTAB_FIELD_PERPKG);
     event->deprecated = glue_plain(record, PMUTAB_FIELD_DEPRECATED);
 #if GLUE_LINUX_7
@@ -82,7 +72,7 @@ static void glue_decode_metric(const pmutab_record *record, struct pmu_metric *m
     metric->metric_expr = glue_unpacked(record, PMUTAB_FIELD_EXPR);
     metric->metric_threshold = glue_unpacked(record, PMUTAB_FIELD_THRESHOLD);
     metric->desc = glue_unpacked(record, PMUTAB_FIELD_DESC);
-    metric->long_desc = glue_long_desc(record, metric->desc);
+    metric->long_desc = glue_unpacked(record, PMUTAB_FIELD_LONG_DESC);
     metric->aggr_mode = glue_aggregation(pmt_record_plain(record, PMUTAB_FIELD_AGGREGATION));
     metric->event_grouping = glue_grouping(pmt_record_plain(record, PMUTAB_FIELD_CONSTRAINT));
 #if GLUE_LINUX_7

@@ -1,5 +1,4 @@
-/* The functions of perf's pmu-events.h. A callback's non-zero result ends a walk and is returned.
- */
+/* The functions of perf's pmu-events.h. A walk ends with a callback's first non-zero result. */
 #include "tables.h"
 
 #include <stdlib.h>
@@ -84,13 +83,24 @@ const struct pmu_metrics_table *find_core_metrics_table(const char *arch, const 
     return glue_metrics_of(glue_match_cpuid(arch, cpuid));
 }
 
-const struct pmu_events_table *find_sys_events_table(const char *name)
+/* perf knows a sys table by the name of its events' array. */
+static const struct glue_table *glue_find_sys_table(const char *name)
 {
     const struct glue_table *table;
     for (int i = 0; (table = glue_table_at(i)); i++)
         if (table->role == GLUE_SYS && strcmp(table->events.name, name) == 0)
-            return &table->events;
+            return table;
     return NULL;
+}
+
+const struct pmu_events_table *find_sys_events_table(const char *name)
+{
+    return glue_events_of(glue_find_sys_table(name));
+}
+
+const struct pmu_metrics_table *find_sys_metrics_table(const char *name)
+{
+    return glue_metrics_of(glue_find_sys_table(name));
 }
 
 /* Events */

@@ -1,0 +1,15 @@
+pmutab_c_test(jevents.respell SOURCES test_respell.c LIBRARIES pmutab-gen-parts)
+pmutab_python_test(jevents.command test_command.py)
+
+# One test for each Linux tree; with none, a test that is skipped.
+set(trees ${PMUTAB_LINUX_TREES})
+if(NOT trees)
+  set(trees no-tree)
+endif()
+set(number 0)
+foreach(tree IN LISTS trees)
+  get_filename_component(name ${tree} NAME)
+  pmutab_python_test(jevents.tables.${number}.${name} test_tables.py ARGS ${number})
+  pmutab_python_test(jevents.perf.${number}.${name} test_perf.py ARGS ${number} LABELS perf)
+  math(EXPR number "${number} + 1")
+endforeach()
