@@ -96,10 +96,12 @@ class Perf:
         return [word for word in words[:words.index('-c')] if not word.startswith('-Wp,-M')]
 
     def libraries(self) -> list[str]:
-        """Linker arguments for perf's utility code, with the tables of every architecture."""
+        """Linker arguments for perf's code. The first is the tables of every architecture."""
         words = self.logged_command(self.output / 'perf')
         archives = [word for word in words if word.endswith('.a') and 'pmu-events' not in word]
-        return [str(self.every_arch / 'pmu-events-in.o'), '-Wl,--start-group', *archives,
+        # Linux 6.12's utility code calls into perf's commands, whose main() then gives way to ours.
+        return [str(self.every_arch / 'pmu-events-in.o'), '-Wl,--allow-multiple-definition',
+                str(self.output / 'perf-in.o'), '-Wl,--start-group', *archives,
                 '-Wl,--end-group', *(word for word in words if word.startswith('-l'))]
 
     def copy_output(self, target: Path) -> None:

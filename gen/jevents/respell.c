@@ -1,5 +1,6 @@
 #include "jevents/respell.h"
 
+#include "core/error.h"
 #include "core/formula.h"
 #include "memory.h"
 
@@ -132,11 +133,23 @@ static void write_node(struct writer *writer, const struct pmt_formula_node *nod
     }
 }
 
+static bool perf_has_every_function(const struct pmt_formula *formula, pmutab_error *error)
+{
+    for (uint32_t i = 0; i < formula->count; i++)
+        if (formula->nodes[i].kind == PMT_FORMULA_IN_UNIT) {
+            pmt_fail(error, PMUTAB_ERROR_UNSUPPORTED,
+                     "perf has no function %s; multiply the event by its scale instead",
+                     pmt_formula_spelling(formula->nodes[i].kind));
+            return false;
+        }
+    return true;
+}
+
 char *respell_for_perf(const char *text, pmutab_error *error)
 {
     struct pmt_formula formula = {0};
     struct writer writer = {.source = text};
-    if (pmt_formula_parse(&formula, text, error) == PMUTAB_OK) {
+    if (pmt_formula_parse(&formula, text, error) == PMUTAB_OK && perf_has_every_function(&formula, error)) {
         writer.nodes = formula.nodes;
         write_node(&writer, &formula.nodes[formula.count - 1]);
         while (writer.depth > 0) {

@@ -5,7 +5,7 @@
 
 #include <pmutab/error.h>
 
-/* The same formula in perf's spelling, from malloc; NULL if it does not parse. */
+/* The same formula in perf's spelling, from malloc; NULL if perf has no way to say it. */
 char *respell_for_perf(const char *text, pmutab_error *error);
 
 #endif

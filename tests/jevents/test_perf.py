@@ -62,10 +62,17 @@ class DropIn(Comparison):
             raise AssertionError("make built perf with jevents.py's tables again")
 
     def run_suites(self, program):
-        done = subprocess.run([program, 'test', *SUITES], stdout=subprocess.PIPE,
-                              stderr=subprocess.STDOUT, encoding='utf-8', cwd=self.folder)
-        self.assertEqual(done.returncode, 0, done.stdout)
-        return dict(re.findall(r'^ *[\d.]+: (.*?) *: (Ok|Skip.*|FAILED.*)$', done.stdout, re.M))
+        def perf_test(*words):
+            done = subprocess.run([program, 'test', *words], stdout=subprocess.PIPE,
+                                  stderr=subprocess.STDOUT, encoding='utf-8', cwd=self.folder)
+            self.assertEqual(done.returncode, 0, done.stdout)
+            return done.stdout
+
+        # Given a suite's name, Linux 6.12 runs none of its subtests; given its number, all.
+        numbers = re.findall(r'^ *(\d+): ', perf_test('list', *SUITES), re.MULTILINE)
+        self.assertEqual(len(numbers), len(SUITES))
+        return dict(re.findall(r'^ *[\d.]+: (.*?) *: (Ok|Skip.*|FAILED.*)$', perf_test(*numbers),
+                               re.MULTILINE))
 
     def test_perfs_own_tests_pass(self):
         results = self.run_suites(self.ours)

@@ -52,5 +52,7 @@ int main(void)
     pmutab_error error;
     CHECK(!respell_for_perf("a +", &error));
     CHECK_NUMBER(error.status, PMUTAB_ERROR_SYNTAX);
+    CHECK(!respell_for_perf("2 * in_unit(a)", &error));
+    CHECK_NUMBER(error.status, PMUTAB_ERROR_UNSUPPORTED);
     return 0;
 }
