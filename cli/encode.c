@@ -1,0 +1,275 @@
+/* pmutab encode: the attrs that event strings stand for. */
+#include "encoding.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    OPTION_SYNTAX,
+    OPTION_PARAMETERS,
+    OPTION_SAMPLING,
+    OPTION_PER_TASK
+};
+
+static bool is_grouped(const pmutab_attrs *attrs, int index)
+{
+    return pmutab_attrs_number(attrs, index, PMUTAB_ATTR_LEADER) != index ||
+           (index + 1 < pmutab_attrs_count(attrs) &&
+            pmutab_attrs_number(attrs, index + 1, PMUTAB_ATTR_LEADER) == index);
+}
+
+static bool is_added(const pmutab_attrs *attrs, int index)
+{
+    return pmutab_attrs_number(attrs, index, PMUTAB_ATTR_EVENT) < 0;
+}
+
+/* `attrs` holds what was typed and `added_leaders` what the rules put in front of it. */
+static void print_json(const char *event, const pmutab_attrs *attrs)
+{
+    json_t *object = cli_need(json_object());
+    json_t *typed = cli_need(json_array());
+    json_t *added = cli_need(json_array());
+    for (int index = 0; index < pmutab_attrs_count(attrs); index++) {
+        json_t *attr = cli_attr_json(attrs, index);
+        cli_json_set(attr, "index", json_integer(index));
+        if (is_grouped(attrs, index))
+            cli_json_set(attr, "leader",
+                         json_integer(pmutab_attrs_number(attrs, index, PMUTAB_ATTR_LEADER)));
+        cli_json_append(is_added(attrs, index) ? added : typed, attr);
+    }
+    cli_json_set(object, "event", cli_json_text(event));
+    cli_json_set(object, "attrs", typed);
+    if (json_array_size(added))
+        cli_json_set(object, "added_leaders", added);
+    else
+        json_decref(added);
+    cli_json_line(stdout, object);
+}
+
+/* A field of the PMU that holds a value. */
+struct part {
+    int modifier;
+    char name[64];
+    char bits[160];
+    uint64_t value;
+    uint64_t most;
+};
+
+static bool read_part(const pmutab_attrs *attrs, int index, int modifier, const char *word,
+                      struct part *part)
+{
+    size_t length = strlen(word);
+    part->modifier = modifier;
+    part->value = pmutab_modifier_number(attrs, index, modifier, PMUTAB_MODIFIER_VALUE);
+    part->most = pmutab_modifier_number(attrs, index, modifier, PMUTAB_MODIFIER_MAX);
+    pmutab_modifier_text(attrs, index, modifier, PMUTAB_MODIFIER_NAME, part->name,
+                         sizeof part->name);
+    pmutab_modifier_text(attrs, index, modifier, PMUTAB_MODIFIER_BITS, part->bits,
+                         sizeof part->bits);
+    if (strncmp(part->bits, word, length) != 0 || part->bits[length] != ':')
+        return false;
+    memmove(part->bits, part->bits + length + 1, strlen(part->bits + length));
+    return part->value || strcmp(part->name, "event") == 0;
+}
+
+static int by_lowest_bit(const void *left, const void *right)
+{
+    const struct part *a = left;
+    const struct part *b = right;
+    long order = strtol(a->bits, NULL, 10) - strtol(b->bits, NULL, 10);
+    if (order == 0 && a->most != b->most)
+        return a->most > b->most ? -1 : 1;
+    return order ? (int)order : b->modifier - a->modifier;
+}
+
+static void explain_word(const pmutab_attrs *attrs, int index, int modifiers, const char *word)
+{
+    struct part *parts = cli_need(calloc((size_t)modifiers + 1, sizeof *parts));
+    char about[256];
+    size_t count = 0;
+    for (int modifier = 0; modifier < modifiers; modifier++)
+        count += read_part(attrs, index, modifier, word, &parts[count]);
+    qsort(parts, count, sizeof *parts, by_lowest_bit);
+    for (const struct part *part = parts; part < parts + count; part++) {
+        /* libpfm4's letter for a field comes after the field itself. */
+        if (part > parts && strcmp(part->bits, part[-1].bits) == 0)
+            continue;
+        pmutab_modifier_text(attrs, index, part->modifier, PMUTAB_MODIFIER_DESC, about,
+                             sizeof about);
+        char *value =
+            cli_format(part->value < 10 ? "%s=%" PRIu64 : "%s=%#" PRIx64, part->name, part->value);
+        cli_print(stdout, "    %-22s %-4s %-*s%s\n", value, part->most > 1 ? "bits" : "bit",
+                  *about ? 12 : 0, part->bits, about);
+        free(value);
+    }
+    free(parts);
+}
+
+static void explain_generic(const struct perf_event_attr *fields)
+{
+    uint64_t config = fields->config;
+    if (fields->type == PERF_TYPE_HW_CACHE)
+        printf("    cache=%d, operation=%d, miss=%d in bits 0-7, 8-15 and 16-23\n",
+               (int)(config & 0xff), (int)(config >> 8 & 0xff), (int)(config >> 16 & 0xff));
+    if ((fields->type == PERF_TYPE_HARDWARE || fields->type == PERF_TYPE_HW_CACHE) && config >> 32)
+        printf("    bits 32-63 hold the core PMU's type\n");
+}
+
+static void print_type(uint32_t type)
+{
+    static const char *const names[] = {"HARDWARE", "SOFTWARE", "TRACEPOINT",
+                                        "HW_CACHE", "RAW",      "BREAKPOINT"};
+    if (type == PMUTAB_TYPE_UNKNOWN)
+        printf("  type     known only to the running kernel\n");
+    else if (type < sizeof names / sizeof *names)
+        printf("  type     %" PRIu32 " (PERF_TYPE_%s)\n", type, names[type]);
+    else
+        printf("  type     %" PRIu32 "\n", type);
+}
+
+static int print_attr(const pmutab_attrs *attrs, int index, const union cli_attr *attr)
+{
+    struct cli_attr_field fields[CLI_ATTR_FIELDS_MAX];
+    pmutab_error error;
+    int modifiers = 0;
+    if (pmutab_modifier_count(attrs, index, &modifiers, &error) != PMUTAB_OK)
+        return cli_report(&error, NULL);
+    print_type(attr->fields.type);
+    for (int word = 0; word < CLI_CONFIG_WORDS; word++) {
+        struct cli_attr_field config = cli_attr_config(attr, word);
+        if (word && !config.value)
+            continue;
+        printf("  %-8s 0x%" PRIx64 "\n", config.name, config.value);
+        explain_word(attrs, index, modifiers, config.name);
+        if (!word)
+            explain_generic(&attr->fields);
+    }
+    cli_attr_fields(attr, fields);
+    int shown = 0;
+    for (const struct cli_attr_field *field = fields; field->name; field++)
+        if (field->value)
+            printf("%s%s=%" PRIu64, shown++ ? " " : "  other    ", field->name, field->value);
+    if (shown)
+        putchar('\n');
+    return CLI_OK;
+}
+
+static void print_notes(const pmutab_attrs *attrs, int index)
+{
+    char *cpus = cli_attr_text(attrs, index, PMUTAB_ATTR_CPUS);
+    char *unit = cli_attr_text(attrs, index, PMUTAB_ATTR_UNIT);
+    int leader = pmutab_attrs_number(attrs, index, PMUTAB_ATTR_LEADER);
+    char *leader_name = cli_attr_text(attrs, leader, PMUTAB_ATTR_NAME);
+    if (*cpus)
+        cli_print(stdout, "  cpus     %s\n", cpus);
+    if (*unit || pmutab_attrs_scale(attrs, index) != 1)
+        cli_print(stdout, "  scale    %.10g%s%s\n", pmutab_attrs_scale(attrs, index),
+                  *unit ? " " : "", unit);
+    if (leader != index)
+        cli_print(stdout, "  group    led by %s\n", leader_name);
+    else if (is_grouped(attrs, index))
+        printf("  group    leader%s\n", is_added(attrs, index) ? ", added for what follows" : "");
+    for (const struct cli_attr_mark *mark = cli_attr_marks; mark->key; mark++)
+        if (pmutab_attrs_number(attrs, index, mark->field))
+            printf("  note     %s\n", mark->meaning);
+    free(leader_name);
+    free(unit);
+    free(cpus);
+}
+
+/* Whether an attr is the one before it over again, on another instance of an uncore unit. */
+static bool repeats_previous(const pmutab_attrs *attrs, int index)
+{
+    json_t *pair[2];
+    if (!index || !pmutab_attrs_number(attrs, index, PMUTAB_ATTR_SYSTEM_WIDE) ||
+        pmutab_attrs_number(attrs, index, PMUTAB_ATTR_EVENT) !=
+            pmutab_attrs_number(attrs, index - 1, PMUTAB_ATTR_EVENT))
+        return false;
+    for (int at = 0; at < 2; at++) {
+        pair[at] = cli_attr_json(attrs, index - at);
+        json_object_del(pair[at], "pmu");
+        json_object_del(pair[at], "type");
+    }
+    bool same = json_equal(pair[0], pair[1]) && !is_grouped(attrs, index);
+    json_decref(pair[0]);
+    json_decref(pair[1]);
+    return same;
+}
+
+static int print_text(const pmutab_attrs *attrs, bool *started)
+{
+    int status = CLI_OK;
+    for (int index = 0; index < pmutab_attrs_count(attrs) && status == CLI_OK; index++) {
+        char *name = cli_attr_text(attrs, index, PMUTAB_ATTR_NAME);
+        char *pmu = cli_attr_text(attrs, index, PMUTAB_ATTR_PMU);
+        union cli_attr attr;
+        bool opens = cli_attr_get(attrs, index, &attr);
+        if (opens && repeats_previous(attrs, index)) {
+            cli_print(stdout, "  also on  %s, type %" PRIu32 "\n", pmu, attr.fields.type);
+        } else {
+            fputs(*started ? "\n" : "", stdout);
+            cli_style(stdout, CLI_BOLD);
+            cli_print(stdout, "%s", name);
+            cli_style(stdout, CLI_PLAIN);
+            cli_print(stdout, " on %s\n", pmu);
+            status = opens ? print_attr(attrs, index, &attr) : CLI_OK;
+            print_notes(attrs, index);
+        }
+        *started = true;
+        free(pmu);
+        free(name);
+    }
+    return status;
+}
+
+static int run(struct cli *cli)
+{
+    pmutab_encode_options options;
+    if (!cli_encode_options(cli, &options))
+        return CLI_USAGE;
+    options.flags |= (cli_value(cli, OPTION_SAMPLING) ? PMUTAB_ENCODE_SAMPLING : 0) |
+                     (cli_value(cli, OPTION_PER_TASK) ? PMUTAB_ENCODE_PER_TASK : 0);
+    const pmutab_machine *machine = cli_machine(cli);
+    if (!machine)
+        return CLI_FAILED;
+    int status = CLI_OK;
+    bool started = false;
+    for (char **event = cli->operands; *event; event++) {
+        pmutab_error error;
+        pmutab_attrs *attrs = pmutab_encode(machine, *event, &options, &error);
+        if (!attrs)
+            status |= cli_report_operand(cli, *event, &error);
+        else if (cli->json)
+            print_json(*event, attrs);
+        else
+            status |= print_text(attrs, &started);
+        pmutab_attrs_close(attrs);
+    }
+    return status;
+}
+
+const struct cli_command cli_encode_command = {
+    .name = "encode",
+    .summary = "turn event strings into perf_event_attr",
+    .operands = "EVENT...",
+    .description =
+        "Prints every attr that an event string stands for, in opening order, and explains each "
+        "bit field. One name may give several: one for each kind of core, or for each instance of "
+        "an uncore unit. The attrs are for counting unless a period or frequency is typed.\n"
+        "With --cpuid and no --sysroot, core events are encoded for a CPU that need not be here.",
+    .examples = "pmutab encode cycles:u '{instructions,branches}'\n"
+                "pmutab encode --cpuid GenuineIntel-6-55-4 cpu/inst_retired.any_p,cmask=2/\n"
+                "pmutab encode --syntax pfm INST_RETIRED:ANY_P:c=2:u",
+    .options =
+        (const struct cli_option[]){
+            [OPTION_SYNTAX] = {"syntax", 0, "perf|pfm", "perf's syntax (the default) or libpfm4's"},
+            [OPTION_PARAMETERS] = {"parameters", 0, "TERMS",
+                                   "values for terms written NAME=?, as in chip=0,core=4"},
+            [OPTION_SAMPLING] = {"sampling", 0, NULL,
+                                 "take the table's period, and refuse PMUs that cannot sample"},
+            [OPTION_PER_TASK] = {"per-task", 0, NULL, "refuse PMUs that count only system-wide"},
+            {0},
+        },
+    .run = run,
+};

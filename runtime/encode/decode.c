@@ -1,0 +1,284 @@
+/* From config words back to the names of the events that have them. */
+#include "core/db.h"
+#include "core/limits.h"
+#include "core/pmu_name.h"
+#include "encode/encoder.h"
+
+#include <inttypes.h>
+
+enum {
+    TERMS_SIZE = 512,
+    EXTRA_TERMS_MAX = 8
+};
+
+struct decoder {
+    struct pmt_encoder *output;
+    struct pmt_encoder quiet; /* builds candidates, whose faults are no concern */
+    const struct pmt_attr *wanted;
+    size_t first;  /* of the names found for `wanted` */
+    size_t fewest; /* further terms that those need */
+};
+
+static uint64_t config_of(const struct pmt_attr *attr, unsigned word)
+{
+    uint64_t ignored = word == 0 && pmt_attr_is_native(attr) ? attr->target->ignored_bits : 0;
+    return attr->attr.words[pmt_config_place(word)] & ~ignored;
+}
+
+/* A field may be added to a name if the event leaves it 0, or if it is meant to be adjusted. */
+static bool may_add(const struct pmt_attr *candidate, const struct pmt_pmu_format *format)
+{
+    const struct pmt_target *target = candidate->target;
+    struct pmt_span name = pmt_span_of(format->name);
+    if (pmt_target_lists(target, PMT_RULE_ADJUSTABLE, name))
+        return pmt_attr_has_term(candidate, format->name);
+    return !pmt_attr_field(candidate, &format->field) && !pmt_span_is(name, "event") &&
+           !pmt_target_lists(target, PMT_RULE_MASK_FIELDS, name);
+}
+
+/* The bits that say which event is meant, as opposed to how it is filtered. */
+static pmutab_status code_differs(const struct pmt_attr *a, const struct pmt_attr *b, bool *differs)
+{
+    const struct pmt_pmu_format *format = NULL;
+    PMT_TRY(pmt_optional(
+        pmt_target_first_format(a->target, pmt_span_of("event eventid"), &format, NULL)));
+    *differs = !format || pmt_attr_field(a, &format->field) != pmt_attr_field(b, &format->field);
+    return PMUTAB_OK;
+}
+
+/* Writes the terms that turn the candidate into what is wanted. SIZE_MAX terms if none do. */
+static pmutab_status find_terms(const struct decoder *decoder, const struct pmt_attr *candidate,
+                                char terms[TERMS_SIZE], size_t *count)
+{
+    const struct pmt_attr *wanted = decoder->wanted;
+    const struct pmt_pmu_format *format = NULL;
+    uint64_t differences[PMT_CONFIG_WORDS];
+    uint64_t any = 0;
+    size_t used = 0;
+    bool differs = false;
+    for (unsigned word = 0; word < PMT_CONFIG_WORDS; word++)
+        any |= differences[word] = config_of(candidate, word) ^ config_of(wanted, word);
+    *terms = '\0';
+    *count = any ? SIZE_MAX : 0;
+    if (!any || !decoder->fewest || !pmt_attr_is_native(wanted))
+        return PMUTAB_OK;
+    PMT_TRY(code_differs(candidate, wanted, &differs));
+    pmutab_status status = PMUTAB_OK;
+    size_t added = 0;
+    for (size_t at = 0;
+         !differs && any && used < TERMS_SIZE &&
+         (status = pmt_target_format_at(wanted->target, at, &format, NULL)) == PMUTAB_OK;
+         at++) {
+        if (!(differences[format->field.word] & format->field.mask) || !may_add(candidate, format))
+            continue;
+        uint64_t value = pmt_attr_field(wanted, &format->field);
+        used += pmt_format(terms + used, TERMS_SIZE - used,
+                           value < 10 ? ",%s=%" PRIu64 : ",%s=%#" PRIx64, format->name, value);
+        added++;
+        differences[format->field.word] &= ~format->field.mask;
+        any = 0;
+        for (unsigned word = 0; word < PMT_CONFIG_WORDS; word++)
+            any |= differences[word];
+    }
+    *count = any || used >= TERMS_SIZE ? SIZE_MAX : added;
+    return pmt_optional(status);
+}
+
+static pmutab_status add_name(struct decoder *decoder, const struct pmt_attr *candidate,
+                              const char *name, const char *terms)
+{
+    struct pmt_encoder *output = decoder->output;
+    const struct pmt_attr *wanted = decoder->wanted;
+    char text[2 * PMT_NAME_MAX + TERMS_SIZE];
+    /* On its PMU a generic name may mean the PMU's own code, so it is written bare. */
+    if (wanted->target->pmu && pmt_attr_is_native(wanted))
+        pmt_format(text, sizeof text, "%s/%s%s/", wanted->pmu, name, terms);
+    else
+        pmt_format(text, sizeof text, "%s", name);
+    PMT_TRY(pmt_add_attr(output, wanted->target));
+    struct pmt_attr *added = pmt_attrs_end(output) - 1;
+    *added = *candidate;
+    added->attr = wanted->attr;
+    added->event = wanted->event;
+    added->leader = (uint32_t)output->list->count - 1;
+    added->name = pmt_attrs_keep(output->list, pmt_span_of(text), pmt_span_of(""));
+    return added->name ? PMUTAB_OK : pmt_fail_memory(output->error);
+}
+
+/* Whether typing the name would give this very event, and not one that hides it. */
+static pmutab_status is_reachable(const struct decoder *decoder, struct pmt_attr *candidate,
+                                  const char *name, bool *reachable)
+{
+    struct pmt_attr found;
+    pmt_attr_init(&found, candidate->target);
+    PMT_TRY(pmt_optional(pmt_find_event(&decoder->quiet, &found, pmt_span_of(name))));
+    bool hidden_by_alias = !found.record.db && !pmt_attr_is_native(candidate);
+    *reachable = hidden_by_alias ||
+                 (found.record.db == candidate->record.db &&
+                  (!found.record.db ||
+                   (pmt_record_table(&found.record) == pmt_record_table(&candidate->record) &&
+                    pmt_record_plain(&found.record, PMUTAB_FIELD_PMU) ==
+                        pmt_record_plain(&candidate->record, PMUTAB_FIELD_PMU))));
+    return PMUTAB_OK;
+}
+
+static bool is_listed(const struct decoder *decoder, const char *name)
+{
+    for (size_t at = decoder->first; at < decoder->output->list->count; at++)
+        if (strcmp(decoder->output->list->items[at].name, name) == 0)
+            return true;
+    return false;
+}
+
+static bool same_type(const struct pmt_attr *a, const struct pmt_attr *b)
+{
+    return pmt_attr_is_native(a) ? pmt_attr_is_native(b)
+                                 : a->attr.fields.type == b->attr.fields.type;
+}
+
+static pmutab_status consider(struct decoder *decoder, struct pmt_attr *candidate)
+{
+    struct pmt_span none = {NULL, 0};
+    char name[PMT_NAME_MAX + 1];
+    char terms[TERMS_SIZE];
+    size_t count = 0;
+    bool reachable = false;
+    pmutab_status status = pmt_build(&decoder->quiet, candidate, none, none, &none);
+    if (status != PMUTAB_OK || !same_type(candidate, decoder->wanted))
+        return status == PMUTAB_ERROR_NO_MEMORY ? status : PMUTAB_OK;
+    PMT_TRY(find_terms(decoder, candidate, terms, &count));
+    if (count > decoder->fewest)
+        return PMUTAB_OK;
+    if (candidate->record.db)
+        pmutab_record_text(&candidate->record, PMUTAB_FIELD_NAME, name, sizeof name);
+    else
+        pmt_copy_text(name, sizeof name, candidate->alias->name, strlen(candidate->alias->name));
+    PMT_TRY(is_reachable(decoder, candidate, name, &reachable));
+    if (!reachable || is_listed(decoder, name))
+        return PMUTAB_OK;
+    if (count < decoder->fewest)
+        decoder->output->list->count = decoder->first;
+    decoder->fewest = count;
+    return add_name(decoder, candidate, name, terms);
+}
+
+static pmutab_status search_table(struct decoder *decoder, const struct pmt_table *table)
+{
+    const struct pmt_target *target = decoder->wanted->target;
+    pmutab_record record = {0};
+    struct pmt_attr candidate;
+    while (pmutab_db_next(table->db, table->table, PMUTAB_KIND_EVENT, NULL, NULL, &record)) {
+        pmutab_status status = pmt_record_is_for(&decoder->quiet, &record, target);
+        PMT_TRY(pmt_optional(status));
+        if (status != PMUTAB_OK)
+            continue;
+        pmt_attr_init(&candidate, target);
+        candidate.record = record;
+        PMT_TRY(consider(decoder, &candidate));
+    }
+    return PMUTAB_OK;
+}
+
+static pmutab_status search_all(struct decoder *decoder)
+{
+    const struct pmt_target *target = decoder->wanted->target;
+    const struct pmt_pmu_alias *alias = NULL;
+    struct pmt_attr candidate;
+    size_t count = 0;
+    const struct pmt_table *tables = pmt_machine_tables(decoder->quiet.machine, &count);
+    for (size_t at = 0; at < count; at++)
+        PMT_TRY(search_table(decoder, &tables[at]));
+    pmutab_status status = PMUTAB_OK;
+    for (size_t at = 0;
+         target->pmu && (status = pmt_pmu_alias_at(target->pmu, at, &alias, NULL)) == PMUTAB_OK;
+         at++) {
+        pmt_attr_init(&candidate, target);
+        candidate.alias = alias;
+        PMT_TRY(consider(decoder, &candidate));
+    }
+    return pmt_optional(status);
+}
+
+static pmutab_status find_names(struct pmt_encoder *output, const struct pmt_attr *wanted)
+{
+    struct decoder decoder = {output, *output, wanted, output->list->count, EXTRA_TERMS_MAX};
+    decoder.quiet.error = NULL;
+    decoder.quiet.flags = 0;
+    decoder.quiet.parameters = "0";
+    pmutab_status status = search_all(&decoder);
+    if (status == PMUTAB_ERROR_NO_MEMORY)
+        return pmt_fail_memory(output->error);
+    if (status != PMUTAB_OK && status != PMUTAB_ERROR_LIMIT)
+        return pmt_fail(output->error, status, "cannot read the formats and events of %s",
+                        wanted->pmu);
+    return status;
+}
+
+/* A config word or a list of terms, for each core PMU that has the terms. */
+static pmutab_status read_bare(struct pmt_encoder *input, const uint64_t *config)
+{
+    struct pmt_span unknown = {NULL, 0};
+    pmutab_status status = pmt_add_pmus(input, pmt_span_of(PMT_DEFAULT_CORE));
+    if (status == PMUTAB_ERROR_NOT_FOUND)
+        return pmt_fail_unknown_pmu(input, pmt_span_of("cpu"));
+    PMT_TRY(status);
+    struct pmt_attr *kept = input->list->items;
+    PMT_EACH_NEW_ATTR (attr, input) {
+        unknown.text = NULL;
+        if (config)
+            attr->attr.fields.config = *config;
+        else
+            status = pmt_build(input, attr, input->text, input->text, &unknown);
+        if (unknown.text)
+            status = pmt_fail_unknown_term(input, unknown, attr->target);
+        PMT_TRY(pmt_optional(status));
+        if (status == PMUTAB_OK)
+            memmove(kept++, attr, sizeof *attr);
+    }
+    input->list->count = (size_t)(kept - input->list->items);
+    return input->list->count ? PMUTAB_OK : status;
+}
+
+static pmutab_status read_input(struct pmt_encoder *input)
+{
+    struct pmt_span text = input->text;
+    uint64_t config = 0;
+    if (pmt_parse_u64(text.text, text.length, &config) == PMUTAB_OK ||
+        pmt_parse_raw_code(text, &config))
+        return read_bare(input, &config);
+    bool terms = strchr(text.text, '=') && !strpbrk(text.text, "/:");
+    return terms && text.length <= PMT_ONE_EVENT_MAX ? read_bare(input, NULL)
+                                                     : pmt_parse_list(input);
+}
+
+static pmutab_status decode_all(struct pmt_encoder *output, const pmutab_attrs *wanted)
+{
+    if (wanted->count > PMT_DECODE_MAX)
+        return pmt_fail(output->error, PMUTAB_ERROR_LIMIT, "at most %d attrs are decoded at a time",
+                        PMT_DECODE_MAX);
+    for (size_t at = 0; at < wanted->count; at++)
+        if (wanted->items[at].event >= 0)
+            PMT_TRY(find_names(output, &wanted->items[at]));
+    if (output->list->count)
+        return PMUTAB_OK;
+    const struct pmt_attr *last = &wanted->items[wanted->count - 1];
+    return pmt_encode_fail(output, PMUTAB_ERROR_NOT_FOUND, output->text,
+                           "no event of %s has config %#" PRIx64 ", even with further terms",
+                           last->pmu, (uint64_t)last->attr.fields.config);
+}
+
+pmutab_attrs *pmutab_decode(const pmutab_machine *machine, const char *text,
+                            const pmutab_encode_options *options, pmutab_error *error)
+{
+    struct pmt_encoder input;
+    struct pmt_encoder output = {0};
+    pmutab_status status = pmt_encoder_start(&input, machine, text, options, error);
+    if (status == PMUTAB_OK)
+        status = read_input(&input);
+    if (status == PMUTAB_OK)
+        status = pmt_encoder_start(&output, machine, text, options, error);
+    if (status == PMUTAB_OK)
+        status = decode_all(&output, input.list);
+    pmutab_attrs_close(input.list);
+    return pmt_encoder_finish(&output, status);
+}

@@ -1,0 +1,93 @@
+/* Makes up the core PMUs of a machine that is known by its cpuid alone, from the rules. */
+#include "core/limits.h"
+#include "encode/rules.h"
+
+#include <stdlib.h>
+
+static pmutab_status add_file(struct pmt_files *files, const char *pmu, const char *folder,
+                              struct pmt_span name, struct pmt_span text, pmutab_error *error)
+{
+    char path[PMT_PATH_SIZE];
+    char *copy = strndup(text.text, text.length);
+    if (!copy)
+        return pmt_fail_memory(error);
+    pmt_path(path, "%s/%s%.*s", pmu, folder, PMT_SPAN_ARGS(name));
+    pmutab_status status = pmt_files_add(files, path, copy, error);
+    free(copy);
+    return status;
+}
+
+static pmutab_status add_formats_and_events(const pmutab_machine *machine, const char *pmu,
+                                            struct pmt_files *files, pmutab_error *error)
+{
+    const struct pmt_rule_subject subject = {.name = pmu};
+    struct pmt_rule_cursor cursor = {0};
+    for (;;) {
+        PMT_TRY(pmt_rules_next(machine, &subject, &cursor, error));
+        if (!cursor.rule)
+            return PMUTAB_OK;
+        for (size_t at = 0; at < cursor.rule->count; at++) {
+            const struct pmt_rule_line *line = &cursor.rule->lines[at];
+            if (line->key == PMT_RULE_FORMAT || line->key == PMT_RULE_EVENT)
+                PMT_TRY(add_file(files, pmu, line->key == PMT_RULE_FORMAT ? "format/" : "events/",
+                                 line->subject, line->value, error));
+        }
+    }
+}
+
+static pmutab_status add_pmu(const pmutab_machine *machine, struct pmt_span name,
+                             struct pmt_span type, struct pmt_files *files, pmutab_error *error)
+{
+    char pmu[PMT_NAME_MAX + 1];
+    pmt_copy_text(pmu, sizeof pmu, name.text, name.length);
+    if (pmt_span_is(type, "unknown"))
+        type = pmt_span_of("4294967295");
+    PMT_TRY(add_file(files, pmu, "", pmt_span_of("type"), type, error));
+    PMT_TRY(add_file(files, pmu, "", pmt_span_of("cpus"), pmt_span_of(""), error));
+    return add_formats_and_events(machine, pmu, files, error);
+}
+
+struct assumption {
+    const char *pmus;
+    struct pmt_span type;
+    bool names_unit; /* the rule has an if-unit condition */
+};
+
+static bool read_assumption(const struct pmt_rule_cursor *cursor, struct assumption *assumption)
+{
+    *assumption = (struct assumption){.pmus = cursor->pmus};
+    for (size_t at = 0; at < cursor->rule->count; at++) {
+        const struct pmt_rule_line *line = &cursor->rule->lines[at];
+        if (line->key == PMT_RULE_ASSUME_TYPE)
+            assumption->type = line->value;
+        assumption->names_unit |= line->key == PMT_RULE_IF_UNIT;
+    }
+    return assumption->type.text != NULL;
+}
+
+/* A hybrid chip has a PMU for each unit that its table names. Any other has one, which the last
+ * rule that applies chooses. */
+pmutab_status pmt_describe_pmus(const pmutab_machine *machine, struct pmt_files *files,
+                                pmutab_error *error)
+{
+    const struct pmt_rule_subject any = {0};
+    struct pmt_rule_cursor cursor = {0};
+    struct assumption only = {0};
+    bool hybrid = false;
+    for (;;) {
+        struct assumption found;
+        PMT_TRY(pmt_rules_next(machine, &any, &cursor, error));
+        if (!cursor.rule)
+            break;
+        if (!read_assumption(&cursor, &found))
+            continue;
+        if (found.names_unit)
+            PMT_TRY(add_pmu(machine, pmt_span_of(found.pmus), found.type, files, error));
+        else
+            only = found;
+        hybrid |= found.names_unit;
+    }
+    if (hybrid || !only.pmus)
+        return PMUTAB_OK;
+    return add_pmu(machine, pmt_span_of(only.pmus), only.type, files, error);
+}

@@ -1,0 +1,113 @@
+/* perf's modifiers: the letters after an event or a group. */
+#include "encode/encoder.h"
+
+static const char all_letters[] = "ukhIGHpPSDWebRX";
+
+bool pmt_are_letters(struct pmt_span word)
+{
+    for (size_t at = 0; at < word.length; at++)
+        if (!memchr(all_letters, word.text[at], sizeof all_letters - 1))
+            return false;
+    return true;
+}
+
+static bool has(struct pmt_span letters, char letter)
+{
+    return memchr(letters.text, letter, letters.length) != NULL;
+}
+
+pmutab_status pmt_check_letters(const struct pmt_encoder *encoder, struct pmt_span letters,
+                                bool of_group)
+{
+    unsigned precise = 0;
+    for (size_t at = 0; at < letters.length; at++) {
+        struct pmt_span letter = {letters.text + at, 1};
+        if (!pmt_are_letters(letter))
+            return pmt_encode_fail(encoder, PMUTAB_ERROR_SYNTAX, letters,
+                                   "unknown modifier in '%.*s'; the modifiers are the letters %s",
+                                   PMT_SPAN_ARGS(letters), all_letters);
+        if (*letter.text == 'p' && ++precise > PMT_PRECISE_MAX)
+            return pmt_encode_fail(encoder, PMUTAB_ERROR_RANGE, letter,
+                                   "the modifier 'p' may be given at most %d times",
+                                   PMT_PRECISE_MAX);
+        if (*letter.text != 'p' && memchr(letters.text, *letter.text, at))
+            return pmt_encode_fail(encoder, PMUTAB_ERROR_SYNTAX, letter,
+                                   "the modifier '%c' is given twice", *letter.text);
+        if (*letter.text == 'W' && !of_group)
+            return pmt_encode_fail(encoder, PMUTAB_ERROR_SYNTAX, letter,
+                                   "the modifier 'W' is for a group, as in {a,b}:W");
+    }
+    return PMUTAB_OK;
+}
+
+/* The first level that is named excludes the others, and each further one is let back in. */
+static void set_levels(struct pmt_attr *attr, struct pmt_span letters)
+{
+    struct perf_event_attr *fields = &attr->attr.fields;
+    bool user = has(letters, 'u');
+    bool kernel = has(letters, 'k');
+    bool hypervisor = has(letters, 'h');
+    if (!user && !kernel && !hypervisor)
+        return;
+    bool fresh = !(fields->exclude_user || fields->exclude_kernel || fields->exclude_hv);
+    fields->exclude_user = (fresh || fields->exclude_user) && !user;
+    fields->exclude_kernel = (fresh || fields->exclude_kernel) && !kernel;
+    fields->exclude_hv = (fresh || fields->exclude_hv) && !hypervisor;
+    attr->flags |= PMT_ATTR_TYPED_LEVELS;
+}
+
+static void set_guest(struct pmt_attr *attr, struct pmt_span letters, bool of_group)
+{
+    struct perf_event_attr *fields = &attr->attr.fields;
+    bool guest = has(letters, 'G');
+    bool host = has(letters, 'H');
+    bool fresh = !(attr->flags & PMT_ATTR_TYPED_GUEST);
+    if (guest || host) {
+        fields->exclude_guest = (fresh || fields->exclude_guest) && !guest;
+        fields->exclude_host = (fresh || fields->exclude_host) && !host;
+        attr->flags |= PMT_ATTR_TYPED_GUEST;
+    } else if (fresh) {
+        fields->exclude_guest =
+            (of_group && fields->exclude_guest) || has(letters, 'u') || has(letters, 'p');
+    }
+}
+
+static pmutab_status set_precise(const struct pmt_encoder *encoder, struct pmt_attr *attr,
+                                 struct pmt_span letters)
+{
+    unsigned precise = attr->attr.fields.precise_ip;
+    for (size_t at = 0; at < letters.length; at++)
+        precise += letters.text[at] == 'p';
+    if (precise > PMT_PRECISE_MAX)
+        return pmt_encode_fail(encoder, PMUTAB_ERROR_RANGE, letters,
+                               "with its group's, '%s' has more than %d of the modifier 'p'",
+                               attr->name, PMT_PRECISE_MAX);
+    attr->attr.fields.precise_ip = precise & PMT_PRECISE_MAX;
+    return PMUTAB_OK;
+}
+
+static void set_letter(struct pmt_attr *attr, char letter, bool leads)
+{
+    struct perf_event_attr *fields = &attr->attr.fields;
+    fields->exclude_idle |= letter == 'I';
+    fields->pinned |= letter == 'D' && leads;
+    fields->exclusive |= letter == 'e' && leads;
+    fields->sample_type |= letter == 'S' ? PERF_SAMPLE_READ : 0;
+    attr->flags |= (letter == 'P' ? PMT_ATTR_PRECISE_MAX : 0) |
+                   (letter == 'W' ? PMT_ATTR_WEAK : 0) | (letter == 'b' ? PMT_ATTR_BPF : 0) |
+                   (letter == 'R' ? PMT_ATTR_RETIRE_LATENCY : 0) |
+                   (letter == 'X' ? PMT_ATTR_KEEP_PLACE : 0);
+}
+
+pmutab_status pmt_apply_letters(struct pmt_encoder *encoder, struct pmt_span letters, bool of_group)
+{
+    PMT_TRY(pmt_check_letters(encoder, letters, of_group));
+    PMT_EACH_NEW_ATTR (attr, encoder) {
+        set_levels(attr, letters);
+        set_guest(attr, letters, of_group);
+        PMT_TRY(set_precise(encoder, attr, letters));
+        for (size_t at = 0; at < letters.length; at++)
+            set_letter(attr, letters.text[at], attr->event == pmt_first_attr(encoder)->event);
+    }
+    return PMUTAB_OK;
+}

@@ -1,0 +1,158 @@
+/* Lists and {groups} of events, which both syntaxes write alike. */
+#include "encode/encoder.h"
+#include "encode/scan.h"
+
+struct parser {
+    struct pmt_encoder *encoder;
+    struct pmt_span rest;
+    int32_t events;
+    int32_t groups;
+};
+
+static pmutab_status fail_here(const struct parser *parser, const char *wanted)
+{
+    struct pmt_span rest = parser->rest;
+    struct pmt_span word = pmt_take_word(&rest);
+    if (!parser->rest.length)
+        return pmt_encode_fail(parser->encoder, PMUTAB_ERROR_SYNTAX, word, "expected %s at the end",
+                               wanted);
+    word.length += !word.length;
+    return pmt_encode_fail(parser->encoder, PMUTAB_ERROR_SYNTAX, word, "expected %s, not '%.*s'",
+                           wanted, PMT_SPAN_ARGS(word));
+}
+
+static pmutab_status add_placeholder(struct pmt_encoder *encoder)
+{
+    encoder->list->count = encoder->first;
+    const char *problem =
+        pmt_attrs_keep(encoder->list, pmt_span_of(encoder->error->message), pmt_span_of(""));
+    if (!problem)
+        return pmt_fail_memory(encoder->error);
+    PMT_TRY(pmt_add_attr(encoder, pmt_builtin_target(PMT_TARGET_UNKNOWN)));
+    pmt_first_attr(encoder)->problem = problem;
+    return PMUTAB_OK;
+}
+
+static pmutab_status parse_event(struct parser *parser, int32_t group)
+{
+    struct pmt_encoder *encoder = parser->encoder;
+    pmt_skip_spaces(&parser->rest);
+    const char *start = parser->rest.text;
+    if (!parser->rest.length || *start == ',' || *start == '{' || *start == '}' || *start == '/' ||
+        *start == ':' || (unsigned char)*start < ' ')
+        return fail_here(parser, "an event");
+    encoder->first = encoder->list->count;
+    encoder->absent = false;
+    pmutab_status status = encoder->flags & PMUTAB_ENCODE_PFM_SYNTAX
+                               ? pmt_parse_pfm_event(encoder, &parser->rest)
+                               : pmt_parse_perf_event(encoder, &parser->rest);
+    if (status != PMUTAB_OK && encoder->lenient && encoder->absent)
+        status = add_placeholder(encoder);
+    PMT_TRY(status);
+
+    struct pmt_span typed = pmt_span_between(start, parser->rest.text);
+    const char *name = pmt_attrs_keep(encoder->list, typed, (struct pmt_span){NULL, 0});
+    if (!name)
+        return pmt_fail_memory(encoder->error);
+    PMT_EACH_NEW_ATTR (attr, encoder) {
+        attr->name = *attr->name ? attr->name : name;
+        attr->event = parser->events;
+        attr->group = attr->problem ? -1 : group;
+        attr->position = (uint32_t)(start - encoder->text.text);
+        attr->length = (uint32_t)typed.length;
+    }
+    parser->events++;
+    pmt_skip_spaces(&parser->rest);
+    return PMUTAB_OK;
+}
+
+/* Appends a group's modifiers to a member's name, so that the name alone means the same. */
+static const char *name_with_letters(pmutab_attrs *list, const char *name, struct pmt_span letters)
+{
+    struct pmt_span whole = pmt_span_of(name);
+    struct pmt_span own = {pmt_span_end(whole), 0};
+    while (own.text > name && own.text[-1] != ':' && own.text[-1] != '/')
+        own = (struct pmt_span){own.text - 1, own.length + 1};
+    char more[32] = ":";
+    size_t length = own.text == name || !pmt_are_letters(own);
+    size_t mark = length;
+    for (size_t at = 0; at < letters.length; at++) {
+        char letter = letters.text[at];
+        if (!strchr("WDe", letter) &&
+            (mark || letter == 'p' || !memchr(own.text, letter, own.length)))
+            more[length++] = letter;
+    }
+    return length == mark ? name : pmt_attrs_keep(list, whole, (struct pmt_span){more, length});
+}
+
+static pmutab_status apply_group_letters(struct pmt_encoder *encoder, struct pmt_span letters)
+{
+    const char *old_name = NULL;
+    const char *new_name = NULL;
+    PMT_TRY(pmt_apply_letters(encoder, letters, true));
+    PMT_EACH_NEW_ATTR (attr, encoder) {
+        if (attr->flags & (PMT_ATTR_NAMED | PMT_ATTR_TOOL))
+            continue;
+        if (attr->name != old_name)
+            new_name = name_with_letters(encoder->list, old_name = attr->name, letters);
+        if (!new_name)
+            return pmt_fail_memory(encoder->error);
+        attr->name = new_name;
+    }
+    return PMUTAB_OK;
+}
+
+static pmutab_status parse_group(struct parser *parser, struct pmt_span brace)
+{
+    struct pmt_encoder *encoder = parser->encoder;
+    size_t first = encoder->list->count;
+    int members = 0;
+    do {
+        if (++members > PMT_GROUP_MAX)
+            return pmt_encode_fail(encoder, PMUTAB_ERROR_LIMIT, brace,
+                                   "a group may have at most %d events", PMT_GROUP_MAX);
+        PMT_TRY(parse_event(parser, parser->groups));
+    } while (pmt_take_mark(&parser->rest, ','));
+    if (!pmt_take_mark(&parser->rest, '}'))
+        return fail_here(parser, "',' or the group's '}'");
+    parser->groups++;
+    encoder->needs_grouping = true;
+    encoder->first = first;
+    if (!(encoder->flags & PMUTAB_ENCODE_PFM_SYNTAX) && pmt_take_mark(&parser->rest, ':')) {
+        struct pmt_span letters = pmt_take_word(&parser->rest);
+        PMT_TRY(letters.length ? apply_group_letters(encoder, letters)
+                               : fail_here(parser, "the group's modifiers"));
+    }
+    pmt_skip_spaces(&parser->rest);
+    return PMUTAB_OK;
+}
+
+static pmutab_status parse_item(struct parser *parser)
+{
+    pmt_skip_spaces(&parser->rest);
+    struct pmt_span ahead = parser->rest;
+    /* perf lets a group have a name, which changes nothing. */
+    if (memchr(ahead.text, '{',
+               ahead.length < PMT_ONE_EVENT_MAX ? ahead.length : PMT_ONE_EVENT_MAX))
+        pmt_take_word(&ahead);
+    struct pmt_span brace = {ahead.text, 1};
+    if (!pmt_take_mark(&ahead, '{'))
+        return parse_event(parser, -1);
+    parser->rest = ahead;
+    return parse_group(parser, brace);
+}
+
+pmutab_status pmt_parse_list(struct pmt_encoder *encoder)
+{
+    struct parser parser = {encoder, encoder->text, 0, 0};
+    do
+        PMT_TRY(parse_item(&parser));
+    while (pmt_take_mark(&parser.rest, ','));
+    if (parser.rest.length)
+        return fail_here(&parser, "',' between events");
+    for (size_t at = 0; at < encoder->list->count; at++) {
+        encoder->list->items[at].leader = (uint32_t)at;
+        PMT_TRY(pmt_check_attr(encoder, &encoder->list->items[at]));
+    }
+    return encoder->needs_grouping ? pmt_form_groups(encoder) : PMUTAB_OK;
+}

@@ -1,0 +1,252 @@
+/* From the name of an event or a PMU to the PMUs that it stands for. */
+#include "core/db.h"
+#include "core/limits.h"
+#include "core/pmu_name.h"
+#include "encode/encoder.h"
+
+#include <stdlib.h>
+
+/* The tool events from has_pmem to system_tsc_freq are a machine's constants. */
+enum {
+    FIRST_CONSTANT_CODE = 4,
+    LAST_CONSTANT_CODE = 12
+};
+
+static pmutab_status next_record(const struct pmt_encoder *encoder, struct pmt_span name,
+                                 pmutab_record *record)
+{
+    return pmt_machine_next_named(encoder->machine, PMUTAB_KIND_EVENT, name.text, name.length,
+                                  record, encoder->error);
+}
+
+/* Kernels name no event with a dot, which marks the files of scales and units. */
+static bool may_be_in_sysfs(struct pmt_span name)
+{
+    return !memchr(name.text, '.', name.length);
+}
+
+static bool is_generic(const pmutab_record *record)
+{
+    char start[sizeof "legacy-"];
+    pmutab_record_text(record, PMUTAB_FIELD_ENCODING, start, sizeof start);
+    return strcmp(start, "legacy-") == 0;
+}
+
+static const struct pmt_target *builtin_target_of(const pmutab_record *record)
+{
+    return pmt_builtin_target_named(pmt_span_of(pmt_record_plain(record, PMUTAB_FIELD_PMU)));
+}
+
+static pmutab_status find_alias(const struct pmt_encoder *encoder, const pmutab_pmu *pmu,
+                                struct pmt_span name, const struct pmt_pmu_alias **alias)
+{
+    return pmt_pmu_find_alias(pmu, name.text, name.length, alias, encoder->error);
+}
+
+/* Whether one of the event's first `count` attrs is on this PMU. */
+static bool is_taken(const struct pmt_encoder *encoder, size_t count, const pmutab_pmu *pmu)
+{
+    for (size_t at = encoder->first; at < count; at++)
+        if (encoder->list->items[at].target->pmu == pmu)
+            return true;
+    return false;
+}
+
+static pmutab_status add_pmu(struct pmt_encoder *encoder, const pmutab_pmu *pmu)
+{
+    const struct pmt_target *target = NULL;
+    PMT_TRY(pmt_target_of(encoder->machine, pmu, &target, encoder->error));
+    return pmt_add_attr(encoder, target);
+}
+
+static pmutab_status add_builtin(struct pmt_encoder *encoder, const struct pmt_target *target,
+                                 const pmutab_record *record)
+{
+    PMT_TRY(pmt_add_attr(encoder, target));
+    pmt_attrs_end(encoder)[-1].record = *record;
+    return PMUTAB_OK;
+}
+
+static pmutab_status add_record(struct pmt_encoder *encoder, const pmutab_record *record)
+{
+    const struct pmt_pmu_set *set = NULL;
+    size_t earlier = encoder->list->count;
+    PMT_TRY(pmt_machine_record_pmus(encoder->machine, record, &set, encoder->error));
+    for (size_t at = 0; at < set->count; at++)
+        if (!is_taken(encoder, earlier, set->pmus[at])) {
+            PMT_TRY(add_pmu(encoder, set->pmus[at]));
+            pmt_attrs_end(encoder)[-1].record = *record;
+        }
+    return PMUTAB_OK;
+}
+
+/* A table's event keeps the scale and unit of the kernel's event of that name. */
+static pmutab_status add_aliases(struct pmt_encoder *encoder, struct pmt_span name)
+{
+    const struct pmt_pmu_set *set = NULL;
+    size_t earlier = encoder->list->count;
+    PMT_EACH_NEW_ATTR (attr, encoder)
+        PMT_TRY(pmt_optional(find_alias(encoder, attr->target->pmu, name, &attr->alias)));
+    PMT_TRY(pmt_machine_all_pmus(encoder->machine, &set, encoder->error));
+    for (size_t at = 0; at < set->count; at++) {
+        const struct pmt_pmu_alias *alias = NULL;
+        if (is_taken(encoder, earlier, set->pmus[at]))
+            continue;
+        PMT_TRY(pmt_optional(find_alias(encoder, set->pmus[at], name, &alias)));
+        if (alias) {
+            PMT_TRY(add_pmu(encoder, set->pmus[at]));
+            pmt_attrs_end(encoder)[-1].alias = alias;
+        }
+    }
+    return PMUTAB_OK;
+}
+
+/* PMUTAB_ERROR_NOT_FOUND for a constant that this machine lacks, such as Arm's slots on x86. */
+static pmutab_status tool_event_exists(const struct pmt_encoder *encoder,
+                                       const pmutab_record *record)
+{
+    char text[PMT_NAME_MAX + 1];
+    uint64_t code = 0;
+    double value = 0;
+    pmutab_record_text(record, PMUTAB_FIELD_ENCODING, text, sizeof text);
+    struct pmt_span number = pmt_span_of(text);
+    pmt_span_split(&number, '=');
+    pmt_parse_u64(number.text, number.length, &code);
+    if (code < FIRST_CONSTANT_CODE || code > LAST_CONSTANT_CODE)
+        return PMUTAB_OK;
+    pmutab_record_text(record, PMUTAB_FIELD_NAME, text, sizeof text);
+    return pmt_machine_constant(encoder->machine, text, &value, encoder->error);
+}
+
+static int by_type(const void *left, const void *right)
+{
+    const struct pmt_target *a = ((const struct pmt_attr *)left)->target;
+    const struct pmt_target *b = ((const struct pmt_attr *)right)->target;
+    return a->type != b->type ? (a->type > b->type) - (a->type < b->type)
+                              : strcmp(a->name, b->name);
+}
+
+static pmutab_status sort_found(struct pmt_encoder *encoder)
+{
+    size_t count = encoder->list->count - encoder->first;
+    struct pmt_attr *found = pmt_first_attr(encoder);
+    for (size_t at = 1; at < count; at++)
+        if (by_type(&found[at - 1], &found[at]) > 0) {
+            qsort(found, count, sizeof *found, by_type);
+            break;
+        }
+    return count ? PMUTAB_OK : PMUTAB_ERROR_NOT_FOUND;
+}
+
+static pmutab_status add_spelt_event(struct pmt_encoder *encoder, struct pmt_span name)
+{
+    bool plain = may_be_in_sysfs(name);
+    pmutab_record record = {0};
+    pmutab_status status;
+    while ((status = next_record(encoder, name, &record)) == PMUTAB_OK) {
+        const struct pmt_target *builtin = builtin_target_of(&record);
+        bool is_first = encoder->list->count == encoder->first;
+        if (builtin && is_first) {
+            status = builtin->flags & PMT_ATTR_TOOL ? tool_event_exists(encoder, &record) : status;
+            if (status != PMUTAB_ERROR_NOT_FOUND)
+                return status == PMUTAB_OK ? add_builtin(encoder, builtin, &record) : status;
+        }
+        if (builtin)
+            continue;
+        PMT_TRY(add_record(encoder, &record));
+        /* A generic name is the cores' alone, and needs no PMU to be listed. */
+        if (plain && is_generic(&record))
+            return encoder->list->count > encoder->first
+                       ? sort_found(encoder)
+                       : add_builtin(encoder, pmt_builtin_target(PMT_TARGET_HARDWARE), &record);
+    }
+    PMT_TRY(pmt_optional(status));
+    if (plain || encoder->list->count == encoder->first)
+        PMT_TRY(add_aliases(encoder, name));
+    return sort_found(encoder);
+}
+
+pmutab_status pmt_add_event(struct pmt_encoder *encoder, struct pmt_span name)
+{
+    char usual[PMT_CACHE_NAME_SIZE];
+    pmutab_status status = add_spelt_event(encoder, name);
+    if (status == PMUTAB_ERROR_NOT_FOUND && pmt_cache_name(name, usual))
+        return add_spelt_event(encoder, pmt_span_of(usual));
+    return status;
+}
+
+pmutab_status pmt_record_is_for(const struct pmt_encoder *encoder, const pmutab_record *record,
+                                const struct pmt_target *target)
+{
+    const struct pmt_pmu_set *set = NULL;
+    if (target == pmt_builtin_target(PMT_TARGET_HARDWARE))
+        return is_generic(record) ? PMUTAB_OK : PMUTAB_ERROR_NOT_FOUND;
+    if (!target->pmu)
+        return builtin_target_of(record) == target ? PMUTAB_OK : PMUTAB_ERROR_NOT_FOUND;
+    PMT_TRY(pmt_machine_record_pmus(encoder->machine, record, &set, encoder->error));
+    for (size_t at = 0; at < set->count; at++)
+        if (set->pmus[at] == target->pmu)
+            return PMUTAB_OK;
+    return PMUTAB_ERROR_NOT_FOUND;
+}
+
+static pmutab_status find_spelt_event(const struct pmt_encoder *encoder, struct pmt_attr *attr,
+                                      struct pmt_span name)
+{
+    pmutab_record record = {0};
+    pmutab_status status;
+    while ((status = next_record(encoder, name, &record)) == PMUTAB_OK &&
+           (status = pmt_record_is_for(encoder, &record, attr->target)) == PMUTAB_ERROR_NOT_FOUND)
+        continue;
+    PMT_TRY(pmt_optional(status));
+    if (attr->target->pmu && (status != PMUTAB_OK || may_be_in_sysfs(name)))
+        PMT_TRY(pmt_optional(find_alias(encoder, attr->target->pmu, name, &attr->alias)));
+    /* The PMU's own code for a generic name is more exact than the generic one. */
+    if (status == PMUTAB_OK && !(attr->alias && is_generic(&record)))
+        attr->record = record;
+    return attr->alias ? PMUTAB_OK : status;
+}
+
+pmutab_status pmt_find_event(const struct pmt_encoder *encoder, struct pmt_attr *attr,
+                             struct pmt_span name)
+{
+    char usual[PMT_CACHE_NAME_SIZE];
+    pmutab_status status = find_spelt_event(encoder, attr, name);
+    if (status == PMUTAB_ERROR_NOT_FOUND && pmt_cache_name(name, usual))
+        return find_spelt_event(encoder, attr, pmt_span_of(usual));
+    return status;
+}
+
+static pmutab_status add_matching_pmus(struct pmt_encoder *encoder, const char *pattern)
+{
+    const struct pmt_pmu_set *set = NULL;
+    bool cores = strcmp(pattern, PMT_DEFAULT_CORE) == 0;
+    PMT_TRY(cores ? pmt_machine_core_pmus(encoder->machine, &set, encoder->error)
+                  : pmt_machine_all_pmus(encoder->machine, &set, encoder->error));
+    for (size_t at = 0; at < set->count; at++) {
+        const pmutab_pmu *pmu = set->pmus[at];
+        if (cores || pmt_pmu_name_matches_typed(pattern, pmu->name) ||
+            (pmu->alias && pmt_pmu_name_matches_typed(pattern, pmu->alias)))
+            PMT_TRY(add_pmu(encoder, pmu));
+    }
+    return encoder->list->count > encoder->first ? PMUTAB_OK : PMUTAB_ERROR_NOT_FOUND;
+}
+
+pmutab_status pmt_add_pmus(struct pmt_encoder *encoder, struct pmt_span pattern)
+{
+    char text[PMT_NAME_MAX + 1];
+    const pmutab_pmu *pmu = NULL;
+    const struct pmt_target *builtin = pmt_builtin_target_named(pattern);
+    if (builtin)
+        return pmt_add_attr(encoder, builtin);
+    if (pattern.length >= sizeof text)
+        return PMUTAB_ERROR_NOT_FOUND;
+    if (!pmt_span_is(pattern, PMT_DEFAULT_CORE)) {
+        pmutab_status status = pmt_machine_find_pmu(encoder->machine, pattern.text, pattern.length,
+                                                    &pmu, encoder->error);
+        if (status != PMUTAB_ERROR_NOT_FOUND)
+            return status == PMUTAB_OK ? add_pmu(encoder, pmu) : status;
+    }
+    pmt_copy_text(text, sizeof text, pattern.text, pattern.length);
+    return add_matching_pmus(encoder, text);
+}

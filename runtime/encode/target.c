@@ -1,0 +1,217 @@
+#include "encode/target.h"
+
+#include <stdlib.h>
+
+#define BUILTIN(name_, type_, flags_)                                                              \
+    {                                                                                              \
+        .name = (name_), .cpus = "", .type = (type_), .flags = (flags_)                            \
+    }
+
+static const struct pmt_target builtins[] = {
+    [PMT_TARGET_SOFTWARE] = BUILTIN("software", PERF_TYPE_SOFTWARE, PMT_ATTR_ANY_GROUP),
+    [PMT_TARGET_TOOL] = BUILTIN("tool", PMUTAB_TYPE_UNKNOWN, PMT_ATTR_TOOL | PMT_ATTR_ANY_GROUP),
+    [PMT_TARGET_TRACEPOINT] = BUILTIN("tracepoint", PERF_TYPE_TRACEPOINT, PMT_ATTR_ANY_GROUP),
+    [PMT_TARGET_BREAKPOINT] = BUILTIN("breakpoint", PERF_TYPE_BREAKPOINT, PMT_ATTR_ANY_GROUP),
+    [PMT_TARGET_HARDWARE] = BUILTIN("cpu", PERF_TYPE_RAW, PMT_ATTR_CORE),
+    [PMT_TARGET_UNKNOWN] = BUILTIN("unknown", PMUTAB_TYPE_UNKNOWN, 0),
+};
+
+const struct pmt_target *pmt_builtin_target(enum pmt_builtin_target which)
+{
+    return &builtins[which];
+}
+
+const struct pmt_target *pmt_builtin_target_named(struct pmt_span name)
+{
+    for (int which = 0; name.length && which < PMT_TARGET_HARDWARE; which++)
+        if (name.text[0] == builtins[which].name[0] && pmt_span_is(name, builtins[which].name))
+            return &builtins[which];
+    return NULL;
+}
+
+static uint64_t number_of(struct pmt_span value)
+{
+    uint64_t number = 0;
+    pmt_parse_u64(value.text, value.length, &number);
+    return number;
+}
+
+static void set_flag(uint32_t *flags, uint32_t flag, struct pmt_span value)
+{
+    *flags = number_of(value) ? *flags | flag : *flags & ~flag;
+}
+
+static void apply_line(struct pmt_target *target, const struct pmt_rule_line *line)
+{
+    switch (line->key) {
+    case PMT_RULE_NO_EXCLUDE:
+        set_flag(&target->flags, PMT_ATTR_NO_EXCLUDE, line->value);
+        break;
+    case PMT_RULE_SYSTEM_WIDE:
+        set_flag(&target->flags, PMT_ATTR_SYSTEM_WIDE, line->value);
+        break;
+    case PMT_RULE_ANY_GROUP:
+        set_flag(&target->flags, PMT_ATTR_ANY_GROUP, line->value);
+        break;
+    case PMT_RULE_NO_EXCLUDE_GUEST:
+        set_flag(&target->limits, PMT_NO_EXCLUDE_GUEST, line->value);
+        break;
+    case PMT_RULE_NO_EXCLUDE_IDLE:
+        set_flag(&target->limits, PMT_NO_EXCLUDE_IDLE, line->value);
+        break;
+    case PMT_RULE_NO_SAMPLING:
+        set_flag(&target->limits, PMT_NO_SAMPLING, line->value);
+        break;
+    case PMT_RULE_LISTED_CPUS_ONLY:
+        set_flag(&target->limits, PMT_LISTED_CPUS_ONLY, line->value);
+        break;
+    case PMT_RULE_MAX:
+    case PMT_RULE_CONFIG_MASK:
+        target->limits |= PMT_HAS_CONFIG_RULES;
+        break;
+    case PMT_RULE_EXEMPT_CONFIG:
+        target->limits |= PMT_HAS_EXEMPT_CONFIG;
+        target->exempt_config = number_of(line->value);
+        break;
+    case PMT_RULE_IGNORED_BITS:
+        target->ignored_bits = number_of(line->value);
+        break;
+    case PMT_RULE_LEADER_NAME:
+        pmt_copy_text(target->leader_name, sizeof target->leader_name, line->value.text,
+                      line->value.length);
+        break;
+    case PMT_RULE_LEADER_CONFIG:
+        target->leader.config = number_of(line->value);
+        break;
+    case PMT_RULE_LEADER_MASK:
+        target->leader.mask = number_of(line->value);
+        break;
+    case PMT_RULE_MEMBER_CONFIG:
+        target->member.config = number_of(line->value);
+        break;
+    case PMT_RULE_MEMBER_MASK:
+        target->member.mask = number_of(line->value);
+        break;
+    default:
+        break;
+    }
+}
+
+static pmutab_status add_rule(struct pmt_target *target, const struct pmt_rule *rule,
+                              pmutab_error *error)
+{
+    size_t size = (target->line_count + rule->count + 1) * sizeof(const struct pmt_rule_line *);
+    const struct pmt_rule_line **lines = realloc(target->lines, size);
+    if (!lines)
+        return pmt_fail_memory(error);
+    target->lines = lines;
+    for (const struct pmt_rule_line *line = rule->lines; line < rule->lines + rule->count; line++)
+        if (line->key > PMT_RULE_EVENT) {
+            lines[target->line_count++] = line;
+            apply_line(target, line);
+        }
+    return PMUTAB_OK;
+}
+
+static pmutab_status read_rules(struct pmt_target *target, pmutab_error *error)
+{
+    const struct pmt_rule_subject subject = {
+        target->name, target->pmu, pmutab_machine_pmu_model(target->machine, target->pmu)};
+    struct pmt_rule_cursor cursor = {0};
+    do {
+        PMT_TRY(pmt_rules_next(target->machine, &subject, &cursor, error));
+        if (cursor.rule)
+            PMT_TRY(add_rule(target, cursor.rule, error));
+    } while (cursor.rule);
+    return pmt_optional(pmt_target_first_format(
+        target, pmt_target_rule(target, PMT_RULE_UNIQUE_FIELD, ""), &target->unique_field, error));
+}
+
+static void destroy_target(void *attachment)
+{
+    struct pmt_target *target = attachment;
+    free(target->lines);
+    free(target);
+}
+
+static pmutab_status make_target(const pmutab_machine *machine, const pmutab_pmu *pmu,
+                                 const struct pmt_target **result, pmutab_error *error)
+{
+    size_t cpus_size = pmt_cpu_list_text(&pmu->cpus, NULL, 0) + 1;
+    struct pmt_target *target = malloc(sizeof *target + cpus_size);
+    if (!target)
+        return pmt_fail_memory(error);
+    pmt_cpu_list_text(&pmu->cpus, (char *)(target + 1), cpus_size);
+    *target = (struct pmt_target){.attachment = {destroy_target},
+                                  .machine = machine,
+                                  .pmu = pmu,
+                                  .name = pmu->name,
+                                  .cpus = (char *)(target + 1),
+                                  .type = pmu->type,
+                                  .flags = pmu->core ? PMT_ATTR_CORE : 0};
+    pmutab_status status = read_rules(target, error);
+    if (status == PMUTAB_OK)
+        *result = pmt_lazy_publish(&pmu->attachment, target, destroy_target);
+    else
+        destroy_target(target);
+    return status;
+}
+
+pmutab_status pmt_target_of(const pmutab_machine *machine, const pmutab_pmu *pmu,
+                            const struct pmt_target **target, pmutab_error *error)
+{
+    *target = pmt_lazy_get(&pmu->attachment);
+    if (!*target)
+        *target = pmt_builtin_target_named(pmt_span_of(pmu->name));
+    return *target ? PMUTAB_OK : make_target(machine, pmu, target, error);
+}
+
+struct pmt_span pmt_target_rule(const struct pmt_target *target, enum pmt_rule_key key,
+                                const char *subject)
+{
+    for (size_t at = target->line_count; at-- > 0;)
+        if (target->lines[at]->key == key &&
+            pmt_span_alike(target->lines[at]->subject, pmt_span_of(subject)))
+            return target->lines[at]->value;
+    return (struct pmt_span){NULL, 0};
+}
+
+bool pmt_target_lists(const struct pmt_target *target, enum pmt_rule_key key, struct pmt_span word)
+{
+    for (struct pmt_span words = pmt_target_rule(target, key, ""); words.length;)
+        if (pmt_span_alike(pmt_span_split(&words, ' '), word))
+            return true;
+    return false;
+}
+
+pmutab_status pmt_target_first_format(const struct pmt_target *target, struct pmt_span names,
+                                      const struct pmt_pmu_format **format, pmutab_error *error)
+{
+    pmutab_status status = PMUTAB_ERROR_NOT_FOUND;
+    while (names.length && status == PMUTAB_ERROR_NOT_FOUND)
+        status = pmt_target_format(target, pmt_span_split(&names, ' '), format, error);
+    return status;
+}
+
+uint64_t pmt_target_field_max(const struct pmt_target *target, const struct pmt_pmu_format *format)
+{
+    uint64_t most = pmt_bit_field_max(&format->field);
+    struct pmt_span rule = pmt_target_rule(target, PMT_RULE_MAX, format->name);
+    return rule.text && number_of(rule) < most ? number_of(rule) : most;
+}
+
+pmutab_status pmt_target_precise_max(const struct pmt_target *target, unsigned *most,
+                                     pmutab_error *error)
+{
+    struct pmt_span cap = pmt_target_rule(target, PMT_RULE_PRECISE_CAP, "");
+    char name[PMT_SHORT_FILE_SIZE];
+    const char *text = NULL;
+    *most = target->limits & PMT_NO_SAMPLING ? 0 : PMT_PRECISE_MAX;
+    if (!cap.text)
+        return PMUTAB_OK;
+    pmt_copy_text(name, sizeof name, cap.text, cap.length);
+    pmutab_status status = pmt_pmu_find_cap(target->pmu, name, &text, error);
+    if (status == PMUTAB_OK && number_of(pmt_span_of(text)) < *most)
+        *most = (unsigned)number_of(pmt_span_of(text));
+    return pmt_optional(status);
+}

@@ -1,0 +1,101 @@
+/* A PMU as the encoder sees it: what sysfs says, and the rules that apply to it. */
+#ifndef PMT_ENCODE_TARGET_H
+#define PMT_ENCODE_TARGET_H
+
+#include "encode/attrs.h"
+#include "encode/rules.h"
+
+enum pmt_target_limit {
+    PMT_NO_EXCLUDE_GUEST = 1 << 0,
+    PMT_NO_EXCLUDE_IDLE = 1 << 1,
+    PMT_NO_SAMPLING = 1 << 2,
+    PMT_LISTED_CPUS_ONLY = 1 << 3,
+    PMT_HAS_CONFIG_RULES = 1 << 4, /* config-mask or max.FIELD */
+    PMT_HAS_EXEMPT_CONFIG = 1 << 5,
+};
+
+enum {
+    PMT_PRECISE_MAX = 3
+};
+
+/* The config words whose bits under `mask` equal `config`; none if the mask is 0. */
+struct pmt_config_class {
+    uint64_t config;
+    uint64_t mask;
+};
+
+struct pmt_target {
+    struct pmt_attachment attachment;
+    const pmutab_machine *machine; /* NULL, as `pmu` is, for a built-in target */
+    const pmutab_pmu *pmu;
+    const char *name;
+    const char *cpus;
+    uint32_t type;
+    uint32_t flags;  /* of pmt_attr_flag, for each of its attrs */
+    uint32_t limits; /* of pmt_target_limit */
+    uint64_t ignored_bits;
+    uint64_t exempt_config;
+    const struct pmt_pmu_format *unique_field; /* NULL if none */
+    struct pmt_config_class leader;
+    struct pmt_config_class member;
+    char leader_name[32];
+
+    /* The lines of its rules but for conditions, formats and events. Later ones win. */
+    size_t line_count;
+    const struct pmt_rule_line **lines;
+};
+
+/* Those that every kernel has, or that sysfs need not list. */
+enum pmt_builtin_target {
+    PMT_TARGET_SOFTWARE,
+    PMT_TARGET_TOOL,
+    PMT_TARGET_TRACEPOINT,
+    PMT_TARGET_BREAKPOINT,
+    PMT_TARGET_HARDWARE, /* whichever core PMU the kernel chooses */
+    PMT_TARGET_UNKNOWN,  /* a type number that no PMU here has */
+};
+
+const struct pmt_target *pmt_builtin_target(enum pmt_builtin_target which);
+
+/* NULL unless the name is software, tool, tracepoint or breakpoint. */
+const struct pmt_target *pmt_builtin_target_named(struct pmt_span name);
+
+pmutab_status pmt_target_of(const pmutab_machine *machine, const pmutab_pmu *pmu,
+                            const struct pmt_target **target, pmutab_error *error);
+
+/* The value of a key, with its subject in any case; the text is NULL if no rule has it. */
+struct pmt_span pmt_target_rule(const struct pmt_target *target, enum pmt_rule_key key,
+                                const char *subject);
+
+/* Whether a key's value, a list of words, has this one in any case. */
+bool pmt_target_lists(const struct pmt_target *target, enum pmt_rule_key key, struct pmt_span word);
+
+/* These give PMUTAB_ERROR_NOT_FOUND, with `error` untouched, also for a built-in target. */
+static inline pmutab_status pmt_target_format(const struct pmt_target *target, struct pmt_span name,
+                                              const struct pmt_pmu_format **format,
+                                              pmutab_error *error)
+{
+    return target->pmu ? pmt_pmu_find_format(target->pmu, name.text, name.length, format, error)
+                       : PMUTAB_ERROR_NOT_FOUND;
+}
+
+static inline pmutab_status pmt_target_format_at(const struct pmt_target *target, size_t index,
+                                                 const struct pmt_pmu_format **format,
+                                                 pmutab_error *error)
+{
+    return target->pmu ? pmt_pmu_format_at(target->pmu, index, format, error)
+                       : PMUTAB_ERROR_NOT_FOUND;
+}
+
+/* The first of some fields, separated by spaces, that the PMU has. */
+pmutab_status pmt_target_first_format(const struct pmt_target *target, struct pmt_span names,
+                                      const struct pmt_pmu_format **format, pmutab_error *error);
+
+/* The largest value that the field and the rules allow. */
+uint64_t pmt_target_field_max(const struct pmt_target *target, const struct pmt_pmu_format *format);
+
+/* The highest precise_ip. */
+pmutab_status pmt_target_precise_max(const struct pmt_target *target, unsigned *most,
+                                     pmutab_error *error);
+
+#endif
