@@ -11,6 +11,9 @@
 /* Whether the name alone makes a PMU a core PMU. Others are if they have a cpus file. */
 bool pmt_pmu_name_is_core(const char *name);
 
+/* Whether the name starts with "uncore_", and so is no core PMU's. */
+bool pmt_pmu_name_is_uncore(const char *name);
+
 /* Whether a table's pattern names an uncore PMU or one of its instances, with "uncore_" optional on
  * both sides: uncore_imc names uncore_imc_3, and hisi_sccl,l3c names hisi_sccl1_l3c10. Other kinds
  * of PMU have no instances, and need an equal name. */

@@ -11,6 +11,8 @@
 
 #include <pmutab/machine.h>
 
+#define PMT_PMU_DEVICES "sys/bus/event_source/devices"
+
 struct pmutab_pmu {
     const char *name;
     uint32_t type;
@@ -19,6 +21,7 @@ struct pmutab_pmu {
     struct pmt_cpu_list cpus;       /* from cpumask or cpus; if empty, any online CPU will do */
     char *identifier;               /* NULL if none */
     char *alias;                    /* a second name; NULL if none */
+    int model;                      /* set by the machine */
     pmt_attachment_slot attachment; /* the encoder's */
 
     /* Private */
@@ -49,10 +52,10 @@ struct pmt_pmu_alias {
     bool snapshot;
 };
 
-/* Reads the PMU called `name` in a folder such as sys/bus/event_source/devices. An entry with no
- * type file is not a PMU. The root must outlive the result. */
-pmutab_status pmt_pmu_open(const struct pmt_root *root, const char *devices, const char *name,
-                           pmutab_pmu **pmu, pmutab_error *error);
+/* Reads the PMU whose folder is at `path`. One with no type file is not a PMU. The root must
+ * outlive the result. */
+pmutab_status pmt_pmu_open(const struct pmt_root *root, const char *path, pmutab_pmu **pmu,
+                           pmutab_error *error);
 void pmt_pmu_close(pmutab_pmu *pmu);
 
 /* By exact name. */
@@ -72,5 +75,8 @@ pmutab_status pmt_pmu_format_at(const pmutab_pmu *pmu, size_t index,
                                 const struct pmt_pmu_format **format, pmutab_error *error);
 pmutab_status pmt_pmu_alias_at(const pmutab_pmu *pmu, size_t index,
                                const struct pmt_pmu_alias **alias, pmutab_error *error);
+
+/* Reads no file: NULL unless pmt_pmu_alias_at has succeeded for the index. */
+const struct pmt_pmu_alias *pmt_pmu_known_alias(const pmutab_pmu *pmu, size_t index);
 
 #endif

@@ -3,7 +3,9 @@
 #ifndef PMT_LINUX_ROOT_H
 #define PMT_LINUX_ROOT_H
 
+#include "core/cpu_list.h"
 #include "core/error.h"
+#include "core/names.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -14,17 +16,6 @@ enum {
     PMT_FOLDER_MAX = 65536,    /* entries in a folder */
     PMT_SHORT_FILE_SIZE = 256, /* a buffer for a file that holds one word */
 };
-
-/* Strings from malloc. Zero is the empty list. */
-struct pmt_names {
-    char **names;
-    size_t count;
-    size_t capacity;
-};
-
-pmutab_status pmt_names_add(struct pmt_names *names, const char *name, size_t length,
-                            pmutab_error *error);
-void pmt_names_free(struct pmt_names *names);
 
 /* Files in memory. Zero is the empty set. */
 struct pmt_files {
@@ -44,6 +35,7 @@ struct pmt_root {
 /* Formats a path and returns it. One that is too long becomes a path that no file has. */
 const char *pmt_path(char path[PMT_PATH_SIZE], const char *format, ...) PMT_PRINTF(2, 3);
 
+/* False also if the path cannot be reached. */
 bool pmt_root_has(const struct pmt_root *root, const char *path);
 
 /* As much of a file as fits, without a byte-order mark or the white space at either end. */
@@ -70,6 +62,10 @@ pmutab_status pmt_root_list(const struct pmt_root *root, const char *path, struc
 /* Reports that a file does not hold what it should: `wanted` is such as "a list of CPUs". */
 pmutab_status pmt_root_fail_content(const struct pmt_root *root, const char *path, const char *text,
                                     const char *wanted, pmutab_error *error);
+
+/* A file that holds a list of CPUs. After a failure the list is empty. */
+pmutab_status pmt_root_read_cpus(const struct pmt_root *root, const char *path,
+                                 struct pmt_cpu_list *list, pmutab_error *error);
 
 /* For a file that may be absent. */
 static inline pmutab_status pmt_optional(pmutab_status status)

@@ -1,0 +1,265 @@
+#include "linux/root.h"
+
+#include "core/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    FULL_PATH_SIZE = PATH_MAX + PMT_PATH_SIZE
+};
+
+pmutab_status pmt_files_add(struct pmt_files *files, const char *path, const char *text,
+                            pmutab_error *error)
+{
+    struct pmt_names *list = &files->paths_and_texts;
+    pmutab_status status = pmt_names_add(list, path, strlen(path), error);
+    if (status == PMUTAB_OK && (status = pmt_names_add(list, text, strlen(text), error)))
+        free(list->names[--list->count]);
+    return status;
+}
+
+void pmt_files_free(struct pmt_files *files)
+{
+    pmt_names_free(&files->paths_and_texts);
+}
+
+static const char *text_in_memory(const struct pmt_files *files, const char *path)
+{
+    const struct pmt_names *list = &files->paths_and_texts;
+    for (size_t end = list->count; end; end -= 2)
+        if (strcmp(list->names[end - 2], path) == 0)
+            return list->names[end - 1];
+    return NULL;
+}
+
+const char *pmt_path(char path[PMT_PATH_SIZE], const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (pmt_vformat(path, PMT_PATH_SIZE, format, arguments) >= PMT_PATH_SIZE)
+        memset(path, '?', PMT_PATH_SIZE - 1); /* longer than any file's name */
+    va_end(arguments);
+    return path;
+}
+
+static const char *folder_of(const struct pmt_root *root)
+{
+    return root->folder ? root->folder : "(assumed PMUs)";
+}
+
+static const char *full_path(const struct pmt_root *root, const char *path,
+                             char full[FULL_PATH_SIZE])
+{
+    char *end = stpcpy(full, root->folder);
+    *end++ = '/';
+    pmt_copy_text(end, PMT_PATH_SIZE, path, strlen(path));
+    return full;
+}
+
+static pmutab_status fail_reading(const char *full, int number, pmutab_error *error)
+{
+    if (number == ENOENT || number == ENOTDIR || number == ENAMETOOLONG)
+        return PMUTAB_ERROR_NOT_FOUND;
+    if (number == ELOOP)
+        return pmt_fail(error, PMUTAB_ERROR_LIMIT, "%s: symbolic links form a loop", full);
+    return pmt_fail_errno(error, number, "cannot read %s", full);
+}
+
+bool pmt_root_has(const struct pmt_root *root, const char *path)
+{
+    char full[FULL_PATH_SIZE];
+    if (!root->folder)
+        return text_in_memory(root->files, path) != NULL;
+    return access(full_path(root, path, full), F_OK) == 0;
+}
+
+/* Fills the buffer, with no NUL after the bytes. */
+static pmutab_status read_bytes(const struct pmt_root *root, const char *path, char *buffer,
+                                size_t size, size_t *length, pmutab_error *error)
+{
+    *length = 0;
+    if (!root->folder) {
+        const char *text = text_in_memory(root->files, path);
+        if (!text)
+            return PMUTAB_ERROR_NOT_FOUND;
+        *length = strnlen(text, size);
+        memcpy(buffer, text, *length);
+        return PMUTAB_OK;
+    }
+
+    /* Looking first keeps a device or a pipe in a stranger's snapshot from being opened. */
+    char full[FULL_PATH_SIZE];
+    struct stat file;
+    if (stat(full_path(root, path, full), &file) != 0)
+        return fail_reading(full, errno, error);
+    if (!S_ISREG(file.st_mode))
+        return pmt_fail(error, PMUTAB_ERROR_DAMAGED, "%s is not a regular file", full);
+    int descriptor = open(full, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (descriptor < 0)
+        return fail_reading(full, errno, error);
+    pmutab_status status = PMUTAB_OK;
+    for (ssize_t got = 1; got && *length < size && status == PMUTAB_OK;) {
+        got = read(descriptor, buffer + *length, size - *length);
+        if (got >= 0)
+            *length += (size_t)got;
+        else if (errno != EINTR)
+            status = fail_reading(full, errno, error);
+    }
+    close(descriptor);
+    return status;
+}
+
+/* Includes NUL, with which some drivers end a file. */
+static bool is_blank(char c)
+{
+    return strchr(" \t\r\n", c) != NULL;
+}
+
+/* Returns the new length. The buffer has room for a NUL after `length` bytes. */
+static size_t trim(char *text, size_t length)
+{
+    size_t start = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    while (length > start && is_blank(text[length - 1]))
+        length--;
+    while (start < length && text[start] && is_blank(text[start]))
+        start++;
+    memmove(text, text + start, length - start);
+    text[length - start] = '\0';
+    return length - start;
+}
+
+pmutab_status pmt_root_read_start(const struct pmt_root *root, const char *path, char *buffer,
+                                  size_t size, pmutab_error *error)
+{
+    size_t length = 0;
+    pmutab_status status = read_bytes(root, path, buffer, size - 1, &length, error);
+    trim(buffer, status == PMUTAB_OK ? length : 0);
+    return status;
+}
+
+pmutab_status pmt_root_read(const struct pmt_root *root, const char *path, char *buffer,
+                            size_t size, pmutab_error *error)
+{
+    size_t length = 0;
+    pmutab_status status = read_bytes(root, path, buffer, size, &length, error);
+    if (status == PMUTAB_OK && length == size)
+        status = pmt_fail(error, PMUTAB_ERROR_LIMIT, "%s/%s is longer than %zu bytes",
+                          folder_of(root), path, size - 1);
+    length = trim(buffer, status == PMUTAB_OK ? length : 0);
+    if (strlen(buffer) != length)
+        return pmt_fail(error, PMUTAB_ERROR_DAMAGED,
+                        "%s/%s holds NUL bytes; it must be ASCII or UTF-8 text", folder_of(root),
+                        path);
+    return status;
+}
+
+pmutab_status pmt_root_dup(const struct pmt_root *root, const char *path, char **text,
+                           pmutab_error *error)
+{
+    *text = NULL;
+    char *buffer = malloc(PMT_FILE_MAX + 1);
+    if (!buffer)
+        return pmt_fail_memory(error);
+    pmutab_status status = pmt_root_read(root, path, buffer, PMT_FILE_MAX + 1, error);
+    if (status == PMUTAB_OK && !(*text = strdup(buffer)))
+        status = pmt_fail_memory(error);
+    free(buffer);
+    return status;
+}
+
+pmutab_status pmt_root_read_number(const struct pmt_root *root, const char *path, long long *value,
+                                   pmutab_error *error)
+{
+    char text[PMT_SHORT_FILE_SIZE];
+    pmutab_status status = pmt_root_read(root, path, text, sizeof text, error);
+    if (status != PMUTAB_OK)
+        return status;
+    const char *digits = text + (text[0] == '-');
+    uint64_t size = 0;
+    if (pmt_parse_u64(digits, strlen(digits), &size) != PMUTAB_OK || size > LLONG_MAX)
+        return pmt_root_fail_content(root, path, text, "a number", error);
+    *value = digits == text ? (long long)size : -(long long)size;
+    return PMUTAB_OK;
+}
+
+pmutab_status pmt_root_read_cpus(const struct pmt_root *root, const char *path,
+                                 struct pmt_cpu_list *list, pmutab_error *error)
+{
+    *list = (struct pmt_cpu_list){0};
+    char *text = NULL;
+    pmutab_status status = pmt_root_dup(root, path, &text, error);
+    if (text && (status = pmt_cpu_list_parse(text, list, error)) == PMUTAB_ERROR_SYNTAX)
+        status = pmt_root_fail_content(root, path, text, "a list of CPUs such as 0-3,8", error);
+    free(text);
+    return status;
+}
+
+static pmutab_status list_memory(const struct pmt_files *files, const char *path,
+                                 struct pmt_names *names, pmutab_error *error)
+{
+    const struct pmt_names *list = &files->paths_and_texts;
+    size_t length = strlen(path);
+    for (size_t at = 0; at < list->count; at += 2) {
+        const char *file = list->names[at];
+        if (length && (strncmp(file, path, length) != 0 || file[length] != '/'))
+            continue;
+        const char *entry = length ? file + length + 1 : file;
+        pmutab_status status = pmt_names_add(names, entry, strcspn(entry, "/"), error);
+        if (status != PMUTAB_OK)
+            return status;
+    }
+    return names->count ? PMUTAB_OK : PMUTAB_ERROR_NOT_FOUND;
+}
+
+static pmutab_status list_folder(const char *full, struct pmt_names *names, pmutab_error *error)
+{
+    DIR *folder = opendir(full);
+    if (!folder)
+        return fail_reading(full, errno, error);
+    pmutab_status status = PMUTAB_OK;
+    while (status == PMUTAB_OK) {
+        errno = 0;
+        const struct dirent *entry = readdir(folder);
+        if (!entry) {
+            status = errno ? fail_reading(full, errno, error) : PMUTAB_OK;
+            break;
+        }
+        if (entry->d_name[0] == '.')
+            continue;
+        if (names->count == PMT_FOLDER_MAX)
+            status = pmt_fail(error, PMUTAB_ERROR_LIMIT, "%s has more than %d entries", full,
+                              PMT_FOLDER_MAX);
+        else
+            status = pmt_names_add(names, entry->d_name, strlen(entry->d_name), error);
+    }
+    closedir(folder);
+    return status;
+}
+
+pmutab_status pmt_root_list(const struct pmt_root *root, const char *path, struct pmt_names *names,
+                            pmutab_error *error)
+{
+    char full[FULL_PATH_SIZE];
+    *names = (struct pmt_names){0};
+    pmutab_status status = root->folder ? list_folder(full_path(root, path, full), names, error)
+                                        : list_memory(root->files, path, names, error);
+    if (status == PMUTAB_OK)
+        pmt_names_sort(names);
+    else
+        pmt_names_free(names);
+    return status;
+}
+
+pmutab_status pmt_root_fail_content(const struct pmt_root *root, const char *path, const char *text,
+                                    const char *wanted, pmutab_error *error)
+{
+    return pmt_fail(error, PMUTAB_ERROR_DAMAGED, "%s/%s holds '%.80s', which is not %s",
+                    folder_of(root), path, text, wanted);
+}

@@ -1,0 +1,177 @@
+/* Opening and closing a machine, and what it knows once open. */
+#include "base_image.h"
+#include "linux/folder.h"
+#include "machine/state.h"
+
+#include <stdlib.h>
+
+static const struct pmt_files no_files;
+
+/* Empty strings count as absent. Others must fit a line of a snapshot's manifest. */
+static pmutab_status check_word(const char **word, const char *what, pmutab_error *error)
+{
+    if (*word && !**word)
+        *word = NULL;
+    if (*word && strnlen(*word, PMT_NAME_MAX + 1) > PMT_NAME_MAX)
+        return pmt_fail(error, PMUTAB_ERROR_LIMIT, "the %s '%.40s...' is longer than %d bytes",
+                        what, *word, PMT_NAME_MAX);
+    if (*word && strchr(*word, '\n'))
+        return pmt_fail(error, PMUTAB_ERROR_ARGUMENT, "the %s '%s' holds a line break", what,
+                        *word);
+    return PMUTAB_OK;
+}
+
+static bool is_described(const pmutab_machine_options *options)
+{
+    if (options->sysroot)
+        return false;
+    if (options->cpuid || options->table || !options->arch)
+        return options->cpuid || options->table;
+    char running[PMT_ARCH_SIZE];
+    pmt_running_arch(running);
+    return strcmp(pmt_arch_canonical(options->arch), running) != 0;
+}
+
+static pmutab_status choose_root(pmutab_machine *machine, const pmutab_machine_options *options,
+                                 pmutab_error *error)
+{
+    if (is_described(options)) {
+        machine->source = PMT_SOURCE_DESCRIBED;
+        machine->root.files = &no_files;
+        return PMUTAB_OK;
+    }
+    pmutab_status status =
+        pmt_resolve_sysroot(options->sysroot ? options->sysroot : "/", &machine->folder, error);
+    machine->root.folder = machine->folder;
+    if (status != PMUTAB_OK || !*machine->folder)
+        return status;
+    machine->source = PMT_SOURCE_SYSROOT;
+    return pmt_manifest_read(&machine->root, &machine->manifest, error);
+}
+
+pmutab_machine *pmutab_machine_open(const pmutab_db *db, const pmutab_machine_options *options,
+                                    pmutab_error *error)
+{
+    pmutab_machine_options ours;
+    if (pmt_copy_options(&ours, sizeof ours, options, error) ||
+        check_word(&ours.arch, "architecture", error) || check_word(&ours.cpuid, "cpuid", error) ||
+        check_word(&ours.table, "table", error))
+        return NULL;
+    pmutab_machine *machine = calloc(1, sizeof *machine);
+    if (!machine) {
+        pmt_fail_memory(error);
+        return NULL;
+    }
+    machine->db = db;
+    machine->source = PMT_SOURCE_LIVE;
+    machine->base = pmutab_db_open_memory(pmt_base_image, pmt_base_image_size, error);
+    if (!machine->base || choose_root(machine, &ours, error) ||
+        pmt_machine_identify(machine, &ours, error) || pmt_machine_order_tables(machine, error)) {
+        pmutab_machine_close(machine);
+        return NULL;
+    }
+    return machine;
+}
+
+void pmutab_machine_close(pmutab_machine *machine)
+{
+    if (!machine)
+        return;
+    pmt_attachment_destroy(&machine->attachment);
+    pmt_machine_free_matches(machine);
+    pmt_machine_free_pmus(machine);
+    pmt_machine_free_topology(machine);
+    for (int model = 0; model < machine->model_count; model++)
+        free((char *)machine->models[model].cpuid);
+    free(machine->tables);
+    free(machine->folder);
+    pmutab_db_close(machine->base);
+    free(machine);
+}
+
+static size_t copy(char *buffer, size_t size, const char *text)
+{
+    return pmt_copy_text(buffer, size, text ? text : "", text ? strlen(text) : 0);
+}
+
+size_t pmutab_machine_text(const pmutab_machine *machine, pmutab_machine_field field, char *buffer,
+                           size_t size)
+{
+    static const char sources[][sizeof "described"] = {
+        [PMT_SOURCE_LIVE] = "live",
+        [PMT_SOURCE_SYSROOT] = "sysroot",
+        [PMT_SOURCE_DESCRIBED] = "described",
+    };
+    switch (field) {
+    case PMUTAB_MACHINE_ARCH:
+        return copy(buffer, size, machine->arch);
+    case PMUTAB_MACHINE_CPUID:
+        return copy(buffer, size, machine->models[0].cpuid);
+    case PMUTAB_MACHINE_SOURCE:
+        return copy(buffer, size, sources[machine->source]);
+    case PMUTAB_MACHINE_SYSROOT:
+        return copy(buffer, size, machine->folder);
+    }
+    return copy(buffer, size, NULL);
+}
+
+int pmutab_machine_model_count(const pmutab_machine *machine)
+{
+    return machine->model_count;
+}
+
+size_t pmutab_machine_model_text(const pmutab_machine *machine, int model, pmutab_model_field field,
+                                 char *buffer, size_t size)
+{
+    if (model < 0 || model >= machine->model_count)
+        return copy(buffer, size, NULL);
+    const struct pmt_model *known = &machine->models[model];
+    const char *table = known->table < 0 ? NULL : pmutab_db_table_name(machine->db, known->table);
+    switch (field) {
+    case PMUTAB_MODEL_CPUID:
+        return copy(buffer, size, known->cpuid);
+    case PMUTAB_MODEL_TABLE:
+        return copy(buffer, size, known->fallback ? NULL : table);
+    case PMUTAB_MODEL_FALLBACK_TABLE:
+        return copy(buffer, size, known->fallback ? table : NULL);
+    }
+    return copy(buffer, size, NULL);
+}
+
+bool pmutab_machine_model_row(const pmutab_machine *machine, int model, pmutab_record *row)
+{
+    if (model < 0 || model >= machine->model_count || !machine->models[model].row.db)
+        return false;
+    *row = machine->models[model].row;
+    return true;
+}
+
+enum pmt_source pmt_machine_source(const pmutab_machine *machine)
+{
+    return machine->source;
+}
+
+const pmutab_db *pmt_machine_db(const pmutab_machine *machine)
+{
+    return machine->db;
+}
+
+const char *pmt_machine_arch(const pmutab_machine *machine)
+{
+    return machine->arch;
+}
+
+bool pmt_machine_table_is_forced(const pmutab_machine *machine)
+{
+    return machine->table_is_forced;
+}
+
+const struct pmt_model *pmt_machine_model(const pmutab_machine *machine, int model)
+{
+    return &machine->models[model];
+}
+
+pmt_attachment_slot *pmt_machine_attachment(const pmutab_machine *machine)
+{
+    return (pmt_attachment_slot *)&machine->attachment;
+}

@@ -1,0 +1,82 @@
+/* PMUs as the public interface shows them. */
+#include "machine/state.h"
+
+#include <inttypes.h>
+
+pmutab_status pmutab_machine_pmus(const pmutab_machine *machine, const pmutab_record *record,
+                                  const pmutab_pmu *const **pmus, size_t *count,
+                                  pmutab_error *error)
+{
+    *pmus = NULL;
+    *count = 0;
+    if (record && record->db != machine->base && (!record->db || record->db != machine->db))
+        return pmt_fail(error, PMUTAB_ERROR_ARGUMENT, "the record is not from this machine's db");
+    const struct pmt_pmu_set *set = NULL;
+    pmutab_status status = record ? pmt_machine_record_pmus(machine, record, &set, error)
+                                  : pmt_machine_all_pmus(machine, &set, error);
+    if (status == PMUTAB_OK) {
+        *pmus = set->pmus;
+        *count = set->count;
+    }
+    return status;
+}
+
+int pmutab_machine_pmu_model(const pmutab_machine *machine, const pmutab_pmu *pmu)
+{
+    (void)machine;
+    return pmu->model;
+}
+
+size_t pmutab_pmu_text(const pmutab_pmu *pmu, pmutab_pmu_field field, char *buffer, size_t size)
+{
+    const char *text = NULL;
+    switch (field) {
+    case PMUTAB_PMU_NAME:
+        text = pmu->name;
+        break;
+    case PMUTAB_PMU_TYPE:
+        return pmt_format(buffer, size, "%" PRIu32, pmu->type);
+    case PMUTAB_PMU_KIND:
+        text = pmu->core ? "core" : pmu->uncore ? "uncore" : "other";
+        break;
+    case PMUTAB_PMU_CPUS:
+        return pmt_cpu_list_text(&pmu->cpus, buffer, size);
+    case PMUTAB_PMU_IDENTIFIER:
+        text = pmu->identifier;
+        break;
+    case PMUTAB_PMU_ALIAS:
+        text = pmu->alias;
+        break;
+    }
+    return pmt_copy_text(buffer, size, text ? text : "", text ? strlen(text) : 0);
+}
+
+pmutab_status pmutab_pmu_event_count(const pmutab_pmu *pmu, size_t *count, pmutab_error *error)
+{
+    const struct pmt_pmu_alias *alias = NULL;
+    pmutab_status status;
+    size_t found = 0;
+    while ((status = pmt_pmu_alias_at(pmu, found, &alias, error)) == PMUTAB_OK)
+        found++;
+    *count = status == PMUTAB_ERROR_NOT_FOUND ? found : 0;
+    return pmt_optional(status);
+}
+
+size_t pmutab_pmu_event_text(const pmutab_pmu *pmu, size_t event, pmutab_field field, char *buffer,
+                             size_t size)
+{
+    const struct pmt_pmu_alias *alias = pmt_pmu_known_alias(pmu, event);
+    const char *text = "";
+    if (alias && field == PMUTAB_FIELD_SCALE_UNIT && (*alias->scale_text || *alias->unit))
+        return pmt_format(buffer, size, "%s%s", *alias->scale_text ? alias->scale_text : "1",
+                          alias->unit);
+    if (alias && field == PMUTAB_FIELD_NAME)
+        text = alias->name;
+    else if (alias && field == PMUTAB_FIELD_PMU)
+        text = pmu->name;
+    else if (alias && field == PMUTAB_FIELD_ENCODING)
+        text = alias->terms;
+    else if (alias && field == PMUTAB_FIELD_PERPKG && alias->per_pkg)
+        text = "1";
+    return pmt_copy_text(buffer, size, text, strlen(text));
+}
