@@ -8,8 +8,12 @@
 #include <string.h>
 
 enum {
-    CHAIN = 0x1e /* joins two counters, which the driver does itself */
+    CHAIN = 0x1e,      /* joins two counters, which the driver does itself */
+    PMU_OVFS = 0x400d, /* no PMU counts these two, which event lists say only in prose */
+    PMU_HOVFS = 0x400f,
 };
+
+static const char only_traced[] = "events that only the trace unit sees";
 
 static const struct topic_rule topics[] = {
     {"*TLB* *_WALK*", "tlb"},
@@ -36,6 +40,10 @@ static void add_event(struct model *model, const struct entry *entry, const char
     uint64_t code = entry_number(entry, "code");
     if (code == CHAIN) {
         import_skip(model->import, "CHAIN events, which the driver uses itself");
+        return;
+    }
+    if (code == PMU_OVFS || code == PMU_HOVFS) {
+        import_skip(model->import, only_traced);
         return;
     }
     json_t *event = json_object();
@@ -207,7 +215,7 @@ void arm_read_telemetry(struct model *model, struct document *document)
     {
         struct entry entry = document_entry(document, fields, name);
         if (!pmu_can_count(fields))
-            import_skip(model->import, "events that only the trace unit sees");
+            import_skip(model->import, only_traced);
         else if (matches_any("IMP_*", name) && !json_object_get(used, name))
             import_skip(model->import, "IMP_ events that no metric uses");
         else

@@ -67,7 +67,7 @@ class Own(harness.Case):
 
 @harness.needs_linux
 class AgainstLinux(harness.Case):
-    def same_codes(self, ours, theirs, *keys):
+    def same_codes(self, ours, theirs, *keys, newer=()):
         own = codes(ARCH, ours, *keys)
         self.assertTrue(own)
         trees = [tree for tree in map(linux_arch, harness.LINUX_TREES) if any(tree.glob(theirs))]
@@ -75,10 +75,13 @@ class AgainstLinux(harness.Case):
             self.skipTest(f'no Linux tree has {theirs}')
         for tree in trees:
             other = codes(tree, theirs, *keys)
-            self.assertEqual(own, {name: other.get(name) for name in own})
+            shared = {name: other[name] for name in own if name in other}
+            self.assertEqual({name: own[name] for name in shared}, shared)
+            self.assertLessEqual(own.keys() - shared.keys(), set(newer))
 
     def test_arm(self):
-        self.same_codes('arm64/*.json', 'arm64/common-and-microarch.json', 'EventCode')
+        self.same_codes('arm64/*.json', 'arm64/common-and-microarch.json', 'EventCode',
+                        newer=('l2i_cache', 'l2i_cache_refill', 'l2i_cache_lmiss'))
 
     def test_riscv(self):
         self.same_codes('riscv/*.json', 'riscv/riscv-sbi-firmware.json', 'ConfigCode')

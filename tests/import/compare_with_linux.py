@@ -140,7 +140,8 @@ def main() -> int:
             ours = imported(options.bin, 'arm', [options.arm_telemetry], scratch)
             matching_cores("Arm's telemetry", linux, ours, options.verbose)
         if len(arm_sources) > 1:
-            imported(options.bin, 'arm', arm_sources, scratch)
+            ours = imported(options.bin, 'arm', arm_sources, scratch)
+            matching_cores('Both together', linux, ours, options.verbose)
     return 0 if passed else 1
 
 

@@ -8,6 +8,7 @@ class EventLists(Case):
         self.convert('arm', {'pmu/a1.json': event_list([
             {'code': 0, 'name': 'SW_INCR', 'description': 'By hand. Not these: +//0 A. +//0 B'},
             {'code': 0x4005, 'name': 'STALL_BACKEND_MEM', 'description': 'Waiting'},
+            {'code': 0x400d, 'name': 'PMU_OVFS'}, {'code': 0x400f, 'name': 'PMU_HOVFS'},
             {'code': 0x1e, 'name': 'CHAIN'}, {'code': 0xc0}, {'name': 'TRACE_ONLY'}])})
         self.assertEqual(self.encodings(), {'sw_incr': ('default_core', {}), 'stall_backend_mem':
                                             ('default_core', {'event': 0x4005})})
@@ -18,6 +19,7 @@ class EventLists(Case):
         self.assertEqual(self.rows(), [('0x00000000410ff010', 'arm64/arm/made-a1')])
         self.assertIn('skipped 2: events with no name or no code', self.done.stdout)
         self.assertIn('skipped 1: CHAIN', self.done.stdout)
+        self.assertIn('skipped 2: events that only the trace unit sees', self.done.stdout)
 
     def test_files_that_are_not_armv8_cores_are_named(self):
         self.convert('arm', {'a1.json': event_list(), 'index.json': {'cpus': []},
