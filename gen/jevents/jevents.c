@@ -151,7 +151,8 @@ static bool write_sources(struct name_list paths, const unsigned char *image, si
         }
         fputs(empty_source, outputs[1].stream);
     }
-    fprintf(outputs[0].stream, "%s\n/* ==== pmutab: the image ==== */\n", (const char *)jevents_embedded_source);
+    fprintf(outputs[0].stream, "%s\n/* ==== pmutab: the image ==== */\n",
+            (const char *)jevents_embedded_source);
     pack_write_c(outputs[0].stream, "glue_image", image, size);
     return output_commit(outputs, paths.count);
 }

@@ -149,7 +149,8 @@ char *respell_for_perf(const char *text, pmutab_error *error)
 {
     struct pmt_formula formula = {0};
     struct writer writer = {.source = text};
-    if (pmt_formula_parse(&formula, text, error) == PMUTAB_OK && perf_has_every_function(&formula, error)) {
+    if (pmt_formula_parse(&formula, text, error) == PMUTAB_OK &&
+        perf_has_every_function(&formula, error)) {
         writer.nodes = formula.nodes;
         write_node(&writer, &formula.nodes[formula.count - 1]);
         while (writer.depth > 0) {
