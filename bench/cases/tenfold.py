@@ -9,6 +9,7 @@ from .lookup import MODELS
 ROUNDS = 3
 GENERATOR_BOUND = 12
 LOOKUP_BOUND = 1.5
+LEAST_IMAGE_GROWTH = 9
 
 
 def growth(name: str, plain: float, large: float, unit: str, bound: float) -> Result:
@@ -22,6 +23,9 @@ def run(bench: Bench) -> Iterator[Result]:
     write_tenfold(*trees)
     rounds = [[cost_of(bench.generator, 'compile', tree, '-o', image)
                for tree, image in zip(trees, images)] for _ in range(ROUNDS)]
+    sizes = [image.stat().st_size for image in images]
+    if sizes[1] < LEAST_IMAGE_GROWTH * sizes[0]:
+        raise RuntimeError(f'the copies are too alike: images of {sizes[0]} and {sizes[1]} bytes')
     plain, large = (Cost.best(side) for side in zip(*rounds))
     yield growth('generate', plain.seconds, large.seconds, 's', GENERATOR_BOUND)
     yield growth('memory', plain.megabytes, large.megabytes, 'MB', GENERATOR_BOUND)

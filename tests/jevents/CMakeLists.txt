@@ -13,3 +13,11 @@ foreach(tree IN LISTS trees)
   pmutab_python_test(jevents.perf.${number}.${name} test_perf.py ARGS ${number} LABELS perf)
   math(EXPR number "${number} + 1")
 endforeach()
+
+# Never built. It gives clang-tidy and editors the options for sources that Python compiles.
+file(GLOB unbuilt ${PROJECT_SOURCE_DIR}/gen/jevents/glue/*.c ${PROJECT_SOURCE_DIR}/bench/cases/*.c)
+add_library(jevents-unbuilt OBJECT EXCLUDE_FROM_ALL
+  ${unbuilt} evaluate_perf.c read_tables.c select_tables.c standin/standin.c)
+target_include_directories(jevents-unbuilt PRIVATE
+  standin ../support ${PROJECT_SOURCE_DIR}/bench/framework)
+target_link_libraries(jevents-unbuilt PRIVATE pmutab-core)

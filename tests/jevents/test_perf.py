@@ -11,6 +11,7 @@ import harness
 import probes
 from differences import Comparison
 from probes import output_of
+from random_formulas import random_formulas
 
 sys.path.append(str(harness.SOURCE / 'bench'))
 from framework.perf import make, missing_tools, stock_perf  # noqa: E402
@@ -104,21 +105,31 @@ class DropIn(Comparison):
         for source in self.sources:
             self.compile_as_perf(source, '-Werror')
 
+    def evaluate(self, tables):
+        """What perf's parser makes of the formulas in an object file of tables."""
+        output_of('cc', self.compile_as_perf(probes.HERE / 'evaluate_perf.c'), tables,
+                  *self.perf.libraries()[1:], '-o', self.folder / 'evaluate')
+        return probes.Reading(self.folder / 'evaluate')
+
+    def evaluate_ours(self, data):
+        probes.generate('jevents', 'all', 'all', data, self.folder / 'tables.c')
+        return self.evaluate(self.compile_as_perf(self.folder / 'tables.c'))
+
     def test_perf_computes_the_same_from_every_formula(self):
-        source = self.folder / 'every-arch.c'
-        probes.generate('jevents', 'all', 'all', self.perf.data, source)
-        probe = self.compile_as_perf(probes.HERE / 'evaluate_perf.c')
-        stock_tables, *libraries = self.perf.libraries()
         dump = probes.dump(self.perf.data, self.folder)
-
-        def values(tables, once):
-            output_of('cc', probe, tables, *libraries, '-o', self.folder / 'evaluate')
-            return probes.Reading(self.folder / 'evaluate').named(
-                probes.walk_order(dump, once=once))
-
-        stock, ours = values(stock_tables, False), values(self.compile_as_perf(source), True)
+        stock = self.evaluate(self.perf.libraries()[0]).named(probes.walk_order(dump, once=False))
+        ours = self.evaluate_ours(self.perf.data).named(probes.walk_order(dump, once=True))
         self.assertGreater(sum(map(len, ours.values())), 4000)
         self.assert_same(stock, ours)
+
+    def test_perf_reads_any_formula_as_it_was_meant(self):
+        values = random_formulas(2000)
+        metrics = [{'MetricName': f'm{number:04}', 'MetricExpr': text}
+                   for number, text in enumerate(values)]
+        tree = harness.write_files(self.folder / 'formulas', {
+            'acme/mapfile.csv': 'one,v1,one,core\n', 'acme/one/metrics.json': metrics})
+        [table] = self.evaluate_ours(tree).walks['core metrics']
+        self.assertEqual(dict(zip(values, (float(metric['expr.0']) for metric in table))), values)
 
 
 if __name__ == '__main__':
