@@ -1,5 +1,6 @@
 """The data in arch/ is sound, and its numbers are those that Linux has."""
 import json
+import re
 
 import harness
 
@@ -67,7 +68,7 @@ class Own(harness.Case):
 
 @harness.needs_linux
 class AgainstLinux(harness.Case):
-    def same_codes(self, ours, theirs, *keys, newer=()):
+    def same_codes(self, ours, theirs, *keys):
         own = codes(ARCH, ours, *keys)
         self.assertTrue(own)
         trees = [tree for tree in map(linux_arch, harness.LINUX_TREES) if any(tree.glob(theirs))]
@@ -75,13 +76,21 @@ class AgainstLinux(harness.Case):
             self.skipTest(f'no Linux tree has {theirs}')
         for tree in trees:
             other = codes(tree, theirs, *keys)
-            shared = {name: other[name] for name in own if name in other}
-            self.assertEqual({name: own[name] for name in shared}, shared)
-            self.assertLessEqual(own.keys() - shared.keys(), set(newer))
+            self.assertEqual(own, {name: other.get(name) for name in own})
 
     def test_arm(self):
-        self.same_codes('arm64/*.json', 'arm64/common-and-microarch.json', 'EventCode',
-                        newer=('l2i_cache', 'l2i_cache_refill', 'l2i_cache_lmiss'))
+        """The driver's header has a few events that perf's JSON lacks."""
+        own = codes(ARCH, 'arm64/*.json', 'EventCode')
+        for tree in harness.LINUX_TREES:
+            other = codes(linux_arch(tree), 'arm64/common-and-microarch.json', 'EventCode')
+            header = tree / 'include/linux/perf/arm_pmuv3.h'
+            if header.exists():
+                defines = re.findall(r'_PERFCTR_(\w+)\s+(0x\w+)', header.read_text())
+                other = {name.lower(): [int(code, 16)] for name, code in defines} | other
+            names = own.keys() if header.exists() else own.keys() & other.keys()
+            self.assertGreater(len(names), 70)
+            self.assertEqual({name: own[name] for name in names},
+                             {name: other.get(name) for name in names})
 
     def test_riscv(self):
         self.same_codes('riscv/*.json', 'riscv/riscv-sbi-firmware.json', 'ConfigCode')
