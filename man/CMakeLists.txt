@@ -4,7 +4,7 @@ function(pmutab_manual_page page)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "ARGS;DEPENDS")
   set(script ${CMAKE_CURRENT_SOURCE_DIR}/from_help.py)
   add_custom_command(OUTPUT ${page}
-    COMMAND Python3::Interpreter ${script} ${PROJECT_VERSION} ${page} ${arg_ARGS}
+    COMMAND ${Python3_EXECUTABLE} ${script} ${PROJECT_VERSION} ${page} ${arg_ARGS}
     DEPENDS ${script} ${arg_DEPENDS}
     VERBATIM)
   add_custom_target(man-${page} ALL DEPENDS ${page})

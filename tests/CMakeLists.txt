@@ -4,7 +4,7 @@ set(PMUTAB_LINUX_TREES "" CACHE STRING
 
 set(machines ${CMAKE_CURRENT_BINARY_DIR}/machines)
 set(linux_db "")
-add_test(NAME setup.machines COMMAND Python3::Interpreter
+add_test(NAME setup.machines COMMAND ${Python3_EXECUTABLE}
   ${CMAKE_CURRENT_SOURCE_DIR}/support/unpack_machines.py ${machines})
 set_tests_properties(setup.machines PROPERTIES FIXTURES_SETUP data)
 if(PMUTAB_LINUX_TREES)
