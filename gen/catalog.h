@@ -7,7 +7,8 @@
 #include <stddef.h>
 
 /* Text is indexed by pmutab_field and is within core/limits.h. NULL and "" both mean absent, and
- * PMUTAB_FIELD_TABLE is unused. No text holds a NUL. */
+ * PMUTAB_FIELD_TABLE is unused. All text is UTF-8, and the names of events
+ * are in lower case. */
 struct catalog_record {
     pmutab_kind kind;
     const char *text[PMT_FIELD_COUNT];

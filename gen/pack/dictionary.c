@@ -1,6 +1,7 @@
-/* Sixteen symbols share a row if their pieces are equally long, so symbols are sorted by length.
- * A phrase's length depends on the codes of its parts; therefore the length of every code is
- * settled first, and symbols are then sorted within each tier of equally long codes. */
+/* A code is the number of a row and, if the row has several pieces, an index. The pieces of a row
+ * are equally long, and only the first rows have one-byte numbers, so symbols compete for those by
+ * their uses. A phrase's length depends on the codes of its parts; so all symbols start with the
+ * shortest codes, and the least used are demoted until the rows fit. */
 #include "pack/dictionary.h"
 
 #include "pack/number.h"
@@ -8,18 +9,33 @@
 #include <stdbool.h>
 
 enum {
-    CODE_BYTES_MAX = 5
+    KINDS = PMT_PIECE_PHRASE + 1,
+    SHAPES = KINDS * (PMT_PIECE_MAX + 1),
+    ROW_PIECES = PMT_RADIX,
+    SPARE_ROWS = 1024 /* for the rows that rare lengths leave nearly empty */
+};
+
+struct row {
+    uint32_t shape;
+    uint32_t pieces;
+    uint32_t code_length;
+    uint32_t offset;
 };
 
 struct builder {
     struct dictionary dictionary;
-    struct ranking ranking;
-    uint8_t *code_lengths; /* by symbol */
-    uint32_t *shapes;      /* by symbol: twice the piece's length, plus 1 for a literal */
-    uint32_t *placed;      /* the ranked symbols in the order of their codes */
-    size_t tier_ends[CODE_BYTES_MAX + 1];
-    uint64_t tier_gaps[CODE_BYTES_MAX + 1]; /* codes set aside for groups that are not full */
+    uint32_t *uses;         /* by symbol */
+    struct ranking symbols; /* those that are used */
+    uint8_t *code_lengths;  /* by symbol */
+    struct row *rows;
+    struct numbers row_uses;
 };
+
+/* A code of one byte is a row alone. Longer ones end in an index. */
+static unsigned number_length(uint32_t code_length)
+{
+    return code_length > 1 ? code_length - 1 : 1;
+}
 
 static void add_uses(uint32_t *uses, struct sequence symbols)
 {
@@ -27,7 +43,7 @@ static void add_uses(uint32_t *uses, struct sequence symbols)
         uses[symbols.at[at]]++;
 }
 
-static struct ranking rank_symbols(const struct grammar *grammar)
+static uint32_t *count_uses(const struct grammar *grammar)
 {
     size_t count = grammar_symbols(grammar);
     uint32_t *uses = must_calloc(count + 1, sizeof *uses);
@@ -35,135 +51,172 @@ static struct ranking rank_symbols(const struct grammar *grammar)
     for (size_t symbol = count; symbol-- > grammar->words.count;)
         if (uses[symbol])
             add_uses(uses, grammar_phrase(grammar, symbol));
-    struct ranking ranking = number_rank(uses, count);
-    free(uses);
-    return ranking;
+    return uses;
 }
 
-static void choose_code_lengths(struct builder *builder)
-{
-    const struct ranking *ranking = &builder->ranking;
-    uint64_t first = 0;
-    size_t rank = 0;
-    for (unsigned length = 1; length <= CODE_BYTES_MAX; length++) {
-        uint64_t limit = number_limit(length, ranking->one_byte_codes);
-        for (uint64_t code = first + builder->tier_gaps[length];
-             code < limit && rank < ranking->count; code++)
-            builder->code_lengths[ranking->order[rank++]] = (uint8_t)length;
-        builder->tier_ends[length] = rank;
-        first = limit;
-    }
-}
-
-static void measure_pieces(struct builder *builder)
+/* The piece's length times KINDS, plus its kind. */
+static uint32_t shape_of(const struct builder *builder, uint32_t symbol)
 {
     const struct grammar *grammar = builder->dictionary.grammar;
-    for (size_t symbol = 0; symbol < grammar->words.count; symbol++)
-        builder->shapes[symbol] = 2 * grammar->words.items[symbol]->length + 1;
-    for (size_t symbol = grammar->words.count; symbol < grammar_symbols(grammar); symbol++) {
-        struct sequence parts = grammar_phrase(grammar, symbol);
-        builder->shapes[symbol] = 0;
-        for (size_t at = 0; at < parts.count; at++)
-            builder->shapes[symbol] += 2U * builder->code_lengths[parts.at[at]];
+    if (symbol < grammar->words.count) {
+        const struct pool_item *word = grammar->words.items[symbol];
+        return word->bytes[word->length - 1] ? KINDS * word->length + PMT_PIECE_LITERAL
+                                             : KINDS * (word->length - 1) + PMT_PIECE_LAST_LITERAL;
     }
+    struct sequence parts = grammar_phrase(grammar, symbol);
+    uint32_t length = 0;
+    for (size_t at = 0; at < parts.count; at++)
+        length += builder->code_lengths[parts.at[at]];
+    return KINDS * length + PMT_PIECE_PHRASE;
 }
 
-static void sort_tier_by_shape(struct builder *builder, size_t start, size_t end)
+static void fill_rows(struct builder *builder)
 {
-    const uint32_t *symbols = builder->ranking.order + start;
-    uint32_t *shapes = must_calloc(end - start + 1, sizeof *shapes);
-    for (size_t at = 0; at < end - start; at++)
-        shapes[at] = builder->shapes[symbols[at]];
-    struct ranking sorted = number_rank(shapes, end - start);
-    for (size_t at = 0; at < sorted.count; at++)
-        builder->placed[start + at] = symbols[sorted.order[at]];
-    free(sorted.order);
-    free(shapes);
-}
-
-/* False if a tier overflowed; it has then been given more room for gaps. */
-static bool assign_codes(struct builder *builder)
-{
-    uint32_t singles = builder->ranking.one_byte_codes;
-    bool fits = true;
-    for (unsigned length = 1; length <= CODE_BYTES_MAX; length++) {
-        size_t start = builder->tier_ends[length - 1];
-        size_t end = builder->tier_ends[length];
-        uint64_t first = length > 1 ? number_limit(length - 1, singles) : 0;
-        uint64_t code = first;
-        uint32_t shape = 0;
-        sort_tier_by_shape(builder, start, end);
-        for (size_t at = start; at < end; at++) {
-            uint32_t symbol = builder->placed[at];
-            if (length > 1 && builder->shapes[symbol] != shape)
-                code += (singles - code) % PMT_SYMBOL_GROUP;
-            shape = builder->shapes[symbol];
-            builder->dictionary.codes[symbol] = (uint32_t)code++;
+    /* By shape and length of code: 1 + the row that is being filled. */
+    uint32_t *open_rows = must_calloc((size_t)SHAPES * PMT_CODE_BYTES_MAX, sizeof *open_rows);
+    builder->row_uses.count = 0;
+    for (size_t rank = 0; rank < builder->symbols.count; rank++) {
+        uint32_t symbol = builder->symbols.order[rank];
+        uint32_t shape = shape_of(builder, symbol);
+        uint32_t length = builder->code_lengths[symbol];
+        uint32_t *open = &open_rows[shape * PMT_CODE_BYTES_MAX + length - 1];
+        if (!*open || length == 1 || builder->rows[*open - 1].pieces == ROW_PIECES) {
+            builder->rows[builder->row_uses.count] = (struct row){shape, 0, length, 0};
+            numbers_add(&builder->row_uses, 0);
+            *open = (uint32_t)builder->row_uses.count;
         }
-        if (code > number_limit(length, singles)) {
-            uint64_t gaps = code - first - (end - start);
-            builder->tier_gaps[length] = gaps + gaps / 8;
+        uint32_t row = *open - 1;
+        builder->row_uses.at[row] += builder->uses[symbol];
+        builder->rows[row].pieces++;
+        builder->dictionary.codes[symbol] =
+            (struct code){row, (uint8_t)(length > 1 ? builder->rows[row].pieces : 0)};
+    }
+    free(open_rows);
+}
+
+/* Gives each row a number of the length that its codes count on, or else UINT32_MAX. */
+static uint32_t *number_rows(const struct builder *builder)
+{
+    uint32_t one_byte_codes = builder->dictionary.one_byte_codes;
+    uint64_t next[PMT_CODE_BYTES_MAX] = {0};
+    for (unsigned length = 2; length < PMT_CODE_BYTES_MAX; length++)
+        next[length] = number_limit(length - 1, one_byte_codes);
+    struct ranking rows = number_rank(builder->row_uses.at, builder->row_uses.count);
+    uint32_t *numbers = must_calloc(rows.count + 1, sizeof *numbers);
+    for (size_t rank = 0; rank < rows.count; rank++) {
+        unsigned length = number_length(builder->rows[rows.order[rank]].code_length);
+        numbers[rows.order[rank]] = next[length] < number_limit(length, one_byte_codes)
+                                        ? (uint32_t)next[length]++
+                                        : UINT32_MAX;
+    }
+    free(rows.order);
+    return numbers;
+}
+
+/* The rows' numbers; or NULL, after lengthening the codes of the rows that got none. */
+static uint32_t *try_codes(struct builder *builder)
+{
+    fill_rows(builder);
+    uint32_t *numbers = number_rows(builder);
+    bool fits = true;
+    for (size_t rank = 0; rank < builder->symbols.count; rank++) {
+        uint32_t symbol = builder->symbols.order[rank];
+        if (numbers[builder->dictionary.codes[symbol].row] == UINT32_MAX) {
+            builder->code_lengths[symbol]++;
             fits = false;
         }
     }
-    return fits;
+    if (fits)
+        return numbers;
+    free(numbers);
+    return NULL;
 }
 
 static void write_symbols(const struct dictionary *dictionary, struct sequence symbols,
                           struct bytes *out)
 {
-    for (size_t at = 0; at < symbols.count; at++)
-        number_write(out, dictionary->codes[symbols.at[at]], dictionary->one_byte_codes);
+    for (size_t at = 0; at < symbols.count; at++) {
+        struct code code = dictionary->codes[symbols.at[at]];
+        number_write(out, code.row, dictionary->one_byte_codes);
+        if (code.index)
+            bytes_add(out, code.index);
+    }
 }
 
-static void write_pieces(const struct builder *builder, struct section *rows, struct bytes *pieces)
+static void write_rows(struct builder *builder, const uint32_t *numbers, struct section *section,
+                       struct bytes *pieces)
+{
+    section->parameter = builder->dictionary.one_byte_codes;
+    for (size_t at = 0; at < builder->row_uses.count; at++) {
+        struct row *row = &builder->rows[at];
+        while (section->row_count <= numbers[at])
+            section_add_row(section);
+        uint64_t *cells = section->rows[numbers[at]];
+        cells[PMT_SYMBOL_OFFSET] = row->offset = (uint32_t)pieces->count;
+        cells[PMT_SYMBOL_LENGTH] = row->shape / KINDS;
+        cells[PMT_SYMBOL_KIND] = row->shape % KINDS;
+        cells[PMT_SYMBOL_INDEXED] = row->code_length > 1;
+        bytes_extend(pieces, (size_t)row->pieces * (row->shape / KINDS));
+    }
+    if (section->parameter > section->row_count)
+        section->parameter = (uint32_t)section->row_count;
+}
+
+static void write_pieces(struct builder *builder, const uint32_t *numbers, struct bytes *pieces)
 {
     const struct dictionary *dictionary = &builder->dictionary;
     const struct pool *words = &dictionary->grammar->words;
-    uint32_t singles = rows->parameter = dictionary->one_byte_codes;
-    for (size_t at = 0; at < builder->ranking.count; at++) {
-        uint32_t symbol = builder->placed[at];
-        uint32_t code = dictionary->codes[symbol];
-        size_t row = code < singles ? code : singles + (code - singles) / PMT_SYMBOL_GROUP;
-        while (rows->row_count < row)
-            section_add_row(rows);
-        if (rows->row_count == row) {
-            uint64_t *cells = section_add_row(rows);
-            cells[PMT_SYMBOL_OFFSET] = pieces->count;
-            cells[PMT_SYMBOL_LENGTH] = builder->shapes[symbol] / 2;
-            cells[PMT_SYMBOL_LITERAL] = builder->shapes[symbol] % 2;
-        }
+    struct bytes phrase = {0};
+    /* A phrase's parts come before it, so their codes are final by then. */
+    for (size_t symbol = 0; symbol < grammar_symbols(dictionary->grammar); symbol++) {
+        if (!builder->uses[symbol])
+            continue;
+        struct code *code = &dictionary->codes[symbol];
+        const struct row *row = &builder->rows[code->row];
+        size_t length = row->shape / KINDS;
+        size_t offset = row->offset + (code->index ? code->index - 1U : 0) * length;
+        code->row = numbers[code->row];
+        phrase.count = 0;
         if (symbol < words->count)
-            bytes_append(pieces, words->items[symbol]->bytes, words->items[symbol]->length);
+            bytes_append(&phrase, words->items[symbol]->bytes, length);
         else
-            write_symbols(dictionary, grammar_phrase(dictionary->grammar, symbol), pieces);
+            write_symbols(dictionary, grammar_phrase(dictionary->grammar, symbol), &phrase);
+        if (phrase.count)
+            memcpy(pieces->at + offset, phrase.at, phrase.count);
     }
+    free(phrase.at);
 }
 
 struct dictionary dictionary_build(const struct grammar *grammar, struct section *symbols,
                                    struct bytes *pieces)
 {
-    size_t count = grammar_symbols(grammar) + 1;
-    struct builder builder = {.ranking = rank_symbols(grammar)};
-    builder.dictionary = (struct dictionary){grammar, must_calloc(count, sizeof(uint32_t)),
-                                             builder.ranking.one_byte_codes};
-    builder.code_lengths = must_calloc(count, sizeof *builder.code_lengths);
-    builder.shapes = must_calloc(count, sizeof *builder.shapes);
-    builder.placed = must_calloc(count, sizeof *builder.placed);
-    do {
-        choose_code_lengths(&builder);
-        measure_pieces(&builder);
-    } while (!assign_codes(&builder));
-    write_pieces(&builder, symbols, pieces);
-    free(builder.ranking.order);
+    size_t count = grammar_symbols(grammar);
+    struct builder builder = {.uses = count_uses(grammar)};
+    builder.symbols = number_rank(builder.uses, count);
+    builder.code_lengths = must_calloc(count + 1, sizeof *builder.code_lengths);
+    builder.rows = must_calloc(count + 1, sizeof *builder.rows);
+    size_t pair_leads = (count / ROW_PIECES + SPARE_ROWS) / PMT_RADIX;
+    builder.dictionary = (struct dictionary){
+        grammar, must_calloc(count + 1, sizeof(struct code)),
+        PMT_SHORT_LEADS - (uint32_t)(pair_leads < PMT_SHORT_LEADS ? pair_leads : PMT_SHORT_LEADS)};
+    for (size_t rank = 0; rank < builder.symbols.count; rank++)
+        builder.code_lengths[builder.symbols.order[rank]] = rank < PMT_SHORT_LEADS ? 1 : 2;
+
+    uint32_t *numbers = NULL;
+    while (!numbers)
+        numbers = try_codes(&builder);
+    write_rows(&builder, numbers, symbols, pieces);
+    write_pieces(&builder, numbers, pieces);
+    free(numbers);
+    free(builder.uses);
+    free(builder.symbols.order);
     free(builder.code_lengths);
-    free(builder.shapes);
-    free(builder.placed);
+    free(builder.rows);
+    free(builder.row_uses.at);
     return builder.dictionary;
 }
 
 void dictionary_write_entry(const struct dictionary *dictionary, size_t entry, struct bytes *out)
 {
     write_symbols(dictionary, sequences_get(&dictionary->grammar->entries, entry), out);
-    bytes_add(out, 0);
 }

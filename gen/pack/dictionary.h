@@ -5,9 +5,14 @@
 #include "pack/grammar.h"
 #include "pack/section.h"
 
+struct code {
+    uint32_t row;
+    uint8_t index; /* from 1, in a row that has several pieces; else 0 */
+};
+
 struct dictionary {
     const struct grammar *grammar;
-    uint32_t *codes; /* by symbol; from malloc */
+    struct code *codes; /* by symbol; from malloc */
     uint32_t one_byte_codes;
 };
 
@@ -15,7 +20,6 @@ struct dictionary {
 struct dictionary dictionary_build(const struct grammar *grammar, struct section *symbols,
                                    struct bytes *pieces);
 
-/* One of the grammar's entries, and its NUL. */
 void dictionary_write_entry(const struct dictionary *dictionary, size_t entry, struct bytes *out);
 
 #endif

@@ -3,7 +3,7 @@
 enum {
     BLOCK_NAMES = 32,
     BUCKET_NAMES = 4,
-    FINGERPRINT_BITS = 6
+    FINGERPRINT_BITS_MIN = 4
 };
 
 struct slot {
@@ -17,8 +17,8 @@ struct writer {
     size_t variant;
     size_t name;
     size_t text;
-    struct slot *slots; /* of the current range */
-    size_t slot_count;
+    struct slot *slots; /* by name */
+    size_t range_start; /* in `slots` */
 };
 
 static void write_name(struct writer *writer)
@@ -28,9 +28,9 @@ static void write_name(struct writer *writer)
     struct bytes *string = &writer->sections[PMT_SECTION_STRING].bytes;
     const struct variant *variant = &entries->shelves->variants[writer->variant];
     const char *name = field_text(variant->record, PMUTAB_FIELD_NAME);
-    if (writer->slot_count % BLOCK_NAMES == 0)
+    if ((writer->name - writer->range_start) % BLOCK_NAMES == 0)
         section_add_row(blocks)[PMT_BLOCK_OFFSET] = string->count;
-    writer->slots[writer->slot_count++] =
+    writer->slots[writer->name] =
         (struct slot){pmt_name_hash(name, strlen(name)), (uint32_t)string->count};
 
     size_t texts = 0;
@@ -40,8 +40,10 @@ static void write_name(struct writer *writer)
         blocks->rows[blocks->row_count - 1][PMT_BLOCK_TABLES] |= variant->tables;
         texts += variant->new_text;
     } while (!variant++->last);
-    while (texts--)
+    while (texts--) {
         dictionary_write_entry(&entries->texts, writer->text++, string);
+        bytes_add(string, 0);
+    }
 }
 
 static int compare_index_rows(const void *left, const void *right)
@@ -53,58 +55,60 @@ static int compare_index_rows(const void *left, const void *right)
     return (a[column] > b[column]) - (a[column] < b[column]);
 }
 
-static void write_index(struct writer *writer)
+/* Adds the buckets of one range. */
+static void write_index(const struct slot *slots, size_t count, struct section *sections)
 {
-    struct section *index = &writer->sections[PMT_SECTION_INDEX];
-    uint32_t buckets = (uint32_t)((writer->slot_count + BUCKET_NAMES - 1) / BUCKET_NAMES);
+    struct section *index = &sections[PMT_SECTION_INDEX];
+    uint32_t buckets = (uint32_t)((count + BUCKET_NAMES - 1) / BUCKET_NAMES);
     size_t *ends = must_calloc((size_t)buckets + 1, sizeof *ends);
     size_t start = ends[0] = index->row_count;
-    for (size_t at = 0; at < writer->slot_count; at++) {
-        ends[pmt_hash_bucket(writer->slots[at].hash, buckets) + 1]++;
+    for (size_t at = 0; at < count; at++) {
+        ends[pmt_hash_bucket(slots[at].hash, buckets) + 1]++;
         section_add_row(index);
     }
     for (uint32_t bucket = 1; bucket < buckets; bucket++)
         ends[bucket] += ends[bucket - 1];
-    for (size_t at = 0; at < writer->slot_count; at++) {
-        struct slot slot = writer->slots[at];
-        uint64_t *row = index->rows[ends[pmt_hash_bucket(slot.hash, buckets)]++];
-        row[PMT_INDEX_FINGERPRINT] = pmt_hash_fingerprint(slot.hash, FINGERPRINT_BITS);
-        row[PMT_INDEX_OFFSET] = slot.offset;
+    for (size_t at = 0; at < count; at++) {
+        uint64_t *row = index->rows[ends[pmt_hash_bucket(slots[at].hash, buckets)]++];
+        row[PMT_INDEX_FINGERPRINT] = pmt_hash_fingerprint(slots[at].hash, index->parameter);
+        row[PMT_INDEX_OFFSET] = slots[at].offset;
     }
     for (uint32_t bucket = 0; bucket < buckets; start = ends[bucket++]) {
-        section_add_row(&writer->sections[PMT_SECTION_BUCKETS])[PMT_BUCKET_START] = start;
+        section_add_row(&sections[PMT_SECTION_BUCKETS])[PMT_BUCKET_START] = start;
         qsort(index->rows + start, ends[bucket] - start, sizeof *index->rows, compare_index_rows);
     }
     free(ends);
 }
 
-static void start_range(struct section *sections)
-{
-    uint64_t *range = section_add_row(&sections[PMT_SECTION_RANGES]);
-    range[PMT_RANGE_BLOCK] = sections[PMT_SECTION_BLOCKS].row_count;
-    range[PMT_RANGE_BUCKET] = sections[PMT_SECTION_BUCKETS].row_count;
-}
-
 void entries_write(const struct entries *entries, struct section sections[PMT_SECTION_COUNT])
 {
-    const struct shelves *shelves = entries->shelves;
+    const struct numbers *range_ends = &entries->shelves->range_ends;
+    struct section *ranges = &sections[PMT_SECTION_RANGES];
     struct writer writer = {.entries = entries, .sections = sections};
-    writer.slots = must_calloc(shelves->variant_count + 1, sizeof *writer.slots);
-    for (size_t range = 0; range < shelves->range_ends.count; range++) {
-        start_range(sections);
-        writer.slot_count = 0;
-        while (writer.variant < shelves->range_ends.at[range])
+    size_t *first_names = must_calloc(range_ends->count + 1, sizeof *first_names);
+    writer.slots = must_calloc(entries->shelves->variant_count + 1, sizeof *writer.slots);
+    for (size_t range = 0; range <= range_ends->count; range++) {
+        section_add_row(ranges)[PMT_RANGE_BLOCK] = sections[PMT_SECTION_BLOCKS].row_count;
+        first_names[range] = writer.range_start = writer.name;
+        while (range < range_ends->count && writer.variant < range_ends->at[range])
             write_name(&writer);
-        write_index(&writer);
+    }
+
+    /* The fingerprint takes what the offset leaves of a row's bytes. */
+    unsigned bits = section_bits(sections[PMT_SECTION_STRING].bytes.count) + FINGERPRINT_BITS_MIN;
+    sections[PMT_SECTION_INDEX].parameter = FINGERPRINT_BITS_MIN + (0U - bits) % 8;
+    for (size_t range = 0; range < range_ends->count; range++) {
+        size_t first = first_names[range];
+        write_index(writer.slots + first, first_names[range + 1] - first, sections);
+        ranges->rows[range + 1][PMT_RANGE_BUCKET] = sections[PMT_SECTION_BUCKETS].row_count;
     }
     free(writer.slots);
+    free(first_names);
 
     /* One more row in each tells where the last one ends. */
-    start_range(sections);
     section_add_row(&sections[PMT_SECTION_BLOCKS])[PMT_BLOCK_OFFSET] =
         sections[PMT_SECTION_STRING].bytes.count;
     section_add_row(&sections[PMT_SECTION_BUCKETS])[PMT_BUCKET_START] =
         sections[PMT_SECTION_INDEX].row_count;
-    sections[PMT_SECTION_RANGES].parameter = PMT_NAMED_KINDS;
-    sections[PMT_SECTION_INDEX].parameter = FINGERPRINT_BITS;
+    ranges->parameter = PMT_NAMED_KINDS;
 }

@@ -48,7 +48,7 @@ static void keep_if_it_pays(struct pruner *pruner, struct draft *draft)
         draft->depth = part->depth > draft->depth ? part->depth : draft->depth;
     }
     if ((uint64_t)draft->uses * draft->size <= (uint64_t)draft->uses + draft->size ||
-        draft->depth == PMT_PHRASE_DEPTH_MAX)
+        draft->depth == PMT_PHRASE_DEPTH_MAX || draft->size > PMT_PIECE_MAX / PMT_CODE_BYTES_MAX)
         return;
     draft->symbol = (uint32_t)grammar_symbols(pruner->grammar);
     write_parts(pruner, draft->parts, &pruner->grammar->phrases);

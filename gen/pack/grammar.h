@@ -5,7 +5,8 @@
 #include "pack/lists.h"
 #include "pack/pool.h"
 
-/* Symbols count through the words and then the phrases. A zeroed grammar is empty. */
+/* Symbols count through the words and then the phrases. A word that ends in a NUL ends a name.
+ * A zeroed grammar is empty. */
 struct grammar {
     struct pool words;
     struct sequences phrases;
@@ -20,6 +21,12 @@ static inline size_t grammar_symbols(const struct grammar *grammar)
 static inline struct sequence grammar_phrase(const struct grammar *grammar, size_t symbol)
 {
     return sequences_get(&grammar->phrases, symbol - grammar->words.count);
+}
+
+/* Adds to the entry that has not yet been ended. */
+static inline void grammar_add_word(struct grammar *grammar, const char *start, const char *end)
+{
+    numbers_add(&grammar->entries.items, pool_add(&grammar->words, start, (size_t)(end - start)));
 }
 
 /* Makes phrases of what repeats, and keeps those that save space. The phrases that it starts with

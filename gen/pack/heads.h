@@ -1,5 +1,4 @@
-/* A variant's head is a class, which holds all that many variants share, and the numbers of its
- * encoding. */
+/* A variant's head is a class, which holds all that many variants share, and its encoding. */
 #ifndef GEN_PACK_HEADS_H
 #define GEN_PACK_HEADS_H
 
@@ -9,12 +8,12 @@
 
 struct heads {
     struct numbers classes; /* by variant */
-    struct bytes values;
-    struct numbers value_ends; /* by variant */
+    struct bytes terms;
+    struct numbers term_ends; /* by variant */
     uint32_t one_byte_codes;
 };
 
-/* Fills the sections of classes and sets. */
+/* Fills the sections of classes, sets and term symbols, and adds to the pieces. */
 struct heads heads_build(const struct shelves *shelves, struct plain *plain,
                          struct section sections[PMT_SECTION_COUNT]);
 

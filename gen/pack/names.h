@@ -1,4 +1,4 @@
-/* Compresses names, which every lookup must decompress. */
+/* Compresses names. */
 #ifndef GEN_PACK_NAMES_H
 #define GEN_PACK_NAMES_H
 

@@ -13,44 +13,45 @@ static void store(unsigned char *bytes, uint64_t value, int size)
         bytes[at] = (unsigned char)(value >> 8 * at);
 }
 
-/* Returns the bits in a row. */
-static unsigned pack_rows(struct section *section, unsigned char widths[PMT_COLUMNS])
+/* Returns the bytes in a row. */
+static unsigned pack_rows(struct section *section, size_t id, unsigned char widths[PMT_COLUMNS])
 {
     unsigned row_bits = 0;
     for (int column = 0; column < PMT_COLUMNS; column++) {
         uint64_t all = 0;
         for (size_t row = 0; row < section->row_count; row++)
             all |= section->rows[row][column];
-        widths[column] = (unsigned char)(all ? 64 - __builtin_clzll(all) : 0);
+        unsigned fixed = pmt_fixed_widths(id)[column];
+        widths[column] = (unsigned char)(fixed ? fixed : section_bits(all));
         row_bits += widths[column];
     }
     if (!row_bits)
         widths[0] = row_bits = 1;
 
-    uint64_t pending = 0;
-    unsigned bits = 0;
     for (size_t row = 0; row < section->row_count; row++) {
+        uint64_t pending = 0;
+        unsigned bits = 0;
         for (int column = 0; column < PMT_COLUMNS; column++) {
             pending |= section->rows[row][column] << bits;
             for (bits += widths[column]; bits >= 8; bits -= 8, pending >>= 8)
                 bytes_add(&section->bytes, pending & 0xff);
         }
+        if (bits)
+            bytes_add(&section->bytes, (unsigned)pending);
     }
-    if (bits)
-        bytes_add(&section->bytes, (unsigned)pending);
-    return row_bits;
+    return (row_bits + 7) / 8;
 }
 
 static void append_section(struct bytes *image, struct section *section, size_t id)
 {
     unsigned char entry[PMT_ENTRY_SIZE] = {0};
-    unsigned row_bits = pack_rows(section, entry + PMT_ENTRY_WIDTHS);
+    unsigned row_size = pack_rows(section, id, entry + PMT_ENTRY_WIDTHS);
     store(entry + PMT_ENTRY_ID, id, 2);
     store(entry + PMT_ENTRY_FLAGS, PMT_SECTION_REQUIRED, 2);
     store(entry + PMT_ENTRY_OFFSET, image->count, 4);
     store(entry + PMT_ENTRY_BYTES, section->bytes.count + PMT_SECTION_PADDING, 4);
     store(entry + PMT_ENTRY_ROWS, section->row_count, 4);
-    store(entry + PMT_ENTRY_ROW_BITS, row_bits, 2);
+    store(entry + PMT_ENTRY_ROW_SIZE, row_size, 2);
     store(entry + PMT_ENTRY_PARAMETER, section->parameter, 2);
     memcpy(image->at + PMT_HEADER_SIZE + id * PMT_ENTRY_SIZE, entry, sizeof entry);
     bytes_append(image, section->bytes.at, section->bytes.count);

@@ -16,6 +16,12 @@ struct section {
     uint32_t parameter;
 };
 
+/* The width of a column whose largest value this is. */
+static inline unsigned section_bits(uint64_t value)
+{
+    return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
+}
+
 /* A zeroed row, valid until the next is added. */
 uint64_t *section_add_row(struct section *section) __attribute__((returns_nonnull));
 

@@ -90,24 +90,64 @@ static int compare_names(const void *a, const void *b)
     return order ? order : compare_lower_case_names(a, b);
 }
 
-/* Merges the equals among a name's records, which lie at or after the end of the variants. */
-static void add_variants(struct shelves *shelves, struct variant *namesakes, size_t count)
+static void reverse(struct variant *variants, size_t start, size_t end)
 {
-    struct variant *previous = NULL;
-    if (count > 1)
-        qsort(namesakes, count, sizeof *namesakes, compare_variants);
-    for (size_t at = 0; at < count; at++) {
-        struct variant variant = namesakes[at];
-        if (previous && compare_variants(previous, &variant) == 0) {
-            previous->tables |= variant.tables;
-            continue;
-        }
-        variant.new_text = !previous || compare_text(previous->record, variant.record) != 0;
-        previous = &shelves->variants[shelves->variant_count++];
-        *previous = variant;
+    for (; start + 1 < end; start++) {
+        struct variant variant = variants[--end];
+        variants[end] = variants[start];
+        variants[start] = variant;
     }
-    if (previous)
-        previous->last = true;
+}
+
+/* A lookup reads variants in turn. So the PMU of the most tables goes first, provided that this
+ * changes the order for no table. */
+static void put_commonest_pmu_first(struct variant *variants, size_t count)
+{
+    struct {
+        size_t start, end;
+        int tables;
+    } best = {0, 0, 0};
+    uint64_t before = 0;
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        uint64_t tables = 0;
+        while (end < count &&
+               compare_field(variants[start].record, variants[end].record, PMUTAB_FIELD_PMU) == 0)
+            tables |= variants[end++].tables;
+        if (!(tables & before) && __builtin_popcountll(tables) > best.tables) {
+            best.start = start;
+            best.end = end;
+            best.tables = __builtin_popcountll(tables);
+        }
+        before |= tables;
+    }
+    reverse(variants, 0, best.start);
+    reverse(variants, best.start, best.end);
+    reverse(variants, 0, best.end);
+}
+
+/* Merges the equals among a name's records, which lie at or after the end of the variants. */
+static void add_variants(struct shelves *shelves, struct variant *namesakes, size_t records)
+{
+    struct variant *variants = shelves->variants + shelves->variant_count;
+    size_t count = 0;
+    if (records > 1)
+        qsort(namesakes, records, sizeof *namesakes, compare_variants);
+    for (size_t at = 0; at < records; at++) {
+        if (count && compare_variants(&variants[count - 1], &namesakes[at]) == 0)
+            variants[count - 1].tables |= namesakes[at].tables;
+        else
+            variants[count++] = namesakes[at];
+    }
+    if (count > 1)
+        put_commonest_pmu_first(variants, count);
+    for (size_t at = 0; at < count; at++) {
+        const struct catalog_record *record = variants[at].record;
+        variants[at].last = at + 1 == count;
+        variants[at].new_text = !at || compare_text(variants[at - 1].record, record) != 0;
+        variants[at].new_encoding =
+            !at || compare_field(variants[at - 1].record, record, PMUTAB_FIELD_ENCODING) != 0;
+    }
+    shelves->variant_count += count;
 }
 
 static void add_range(struct shelves *shelves, const struct shelved_table *tables, size_t count,

@@ -11,6 +11,7 @@ struct variant {
     uint64_t tables; /* a bit for each of the shelf's tables that has it */
     bool last;       /* of its name */
     bool new_text;   /* its compressed fields differ from those of the name's previous variant */
+    bool new_encoding;
 };
 
 struct shelved_table {

@@ -72,7 +72,7 @@ typedef enum pmutab_field {
 /* A place in an image. It may be copied, needs no freeing, and is valid while its db is open. */
 typedef struct pmutab_record {
     const pmutab_db *db; /* NULL in a record that is nowhere yet */
-    uint32_t opaque[6];
+    uint32_t opaque[8];
 } pmutab_record;
 
 /* The image that was compiled into the library. A static program that never calls this does not

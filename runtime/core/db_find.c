@@ -1,5 +1,5 @@
 /* Finding tables and records, and stepping through them. */
-#include "core/image.h"
+#include "core/image_entry.h"
 #include "core/text.h"
 
 int pmutab_db_table_count(const pmutab_db *db)
@@ -38,16 +38,19 @@ static inline bool has_names(const pmutab_db *db, int table, pmutab_kind kind)
            (uint32_t)kind < PMT_NAMED_KINDS;
 }
 
-/* The row of RANGES that holds a table's names of one kind. */
-static inline uint64_t range_of(const pmutab_db *db, int table, pmutab_kind kind)
-{
-    uint64_t shelf = pmt_cell(db, PMT_SECTION_TABLES, (uint64_t)table, PMT_TABLE_SHELF);
-    return shelf * db->sections[PMT_SECTION_RANGES].parameter + (uint64_t)kind;
-}
+/* Where a table's records of one kind are. */
+struct place {
+    uint64_t range; /* row of RANGES */
+    uint64_t mask;  /* the table's bit in a set */
+};
 
-static inline uint64_t table_mask(const pmutab_db *db, int table)
+PMT_HOT struct place place_of(const pmutab_db *db, int table, pmutab_kind kind)
 {
-    return (uint64_t)1 << pmt_cell(db, PMT_SECTION_TABLES, (uint64_t)table, PMT_TABLE_BIT) % 64;
+    uint64_t row = pmt_row(db, PMT_SECTION_TABLES, (uint32_t)table);
+    uint64_t shelf = pmt_column(db, PMT_SECTION_TABLES, row, PMT_TABLE_SHELF);
+    return (struct place){shelf * db->sections[PMT_SECTION_RANGES].parameter + (uint64_t)kind,
+                          (uint64_t)1
+                              << pmt_column(db, PMT_SECTION_TABLES, row, PMT_TABLE_BIT) % 64};
 }
 
 /* A row number from another section, kept within the section that it refers to. */
@@ -56,34 +59,50 @@ static inline uint32_t clamp_row(const pmutab_db *db, enum pmt_section_id id, ui
     return row < db->sections[id].rows ? (uint32_t)row : db->sections[id].rows;
 }
 
-static inline bool is_on_pmu(const pmutab_record *record, const char *pmu)
+PMT_HOT bool is_on_pmu(const pmutab_db *db, uint32_t class_row, const char *pmu)
 {
-    return !pmu || strcmp(pmt_record_plain(record, PMUTAB_FIELD_PMU), pmu) == 0;
+    uint64_t profile = pmt_cell(db, PMT_SECTION_CLASSES, class_row, PMT_CLASS_PROFILE);
+    return strcmp(pmt_profile_text(db, profile, PMUTAB_FIELD_PMU), pmu) == 0;
 }
 
-/* Reads heads until one belongs to the table and PMU. */
-static inline bool seek_variant(pmutab_record *record, uint64_t mask, const char *pmu)
+/* Reads heads until one belongs to the table. Out of line, its loop has the registers to itself. */
+static __attribute__((noinline)) bool seek_table(const pmutab_db *db, struct pmt_head *result,
+                                                 uint64_t mask)
 {
+    struct pmt_head head = *result;
+    bool found = false;
     do {
-        pmt_read_variant(record);
-        uint64_t set = pmt_class_cell(record, PMT_CLASS_SET);
-        if (pmt_cell(record->db, PMT_SECTION_SETS, set, PMT_SET_TABLES) & mask &&
-            is_on_pmu(record, pmu))
+        pmt_read_head(db, &head);
+        uint64_t set = pmt_column(db, PMT_SECTION_CLASSES, head.class_bits, PMT_CLASS_SET);
+        found = pmt_cell(db, PMT_SECTION_SETS, set, PMT_SET_TABLES) & mask;
+    } while (!found && head.class_bits & PMT_FLAG_MORE);
+    *result = head;
+    return found;
+}
+
+PMT_HOT bool seek_head(const pmutab_db *db, struct pmt_head *head, uint64_t mask, const char *pmu)
+{
+    while (seek_table(db, head, mask)) {
+        if (!pmu || is_on_pmu(db, head->class_row, pmu))
             return true;
-    } while (!pmt_is_last_variant(record));
+        if (!(head->class_bits & PMT_FLAG_MORE))
+            break;
+    }
     return false;
 }
 
-static inline pmutab_record record_in(const pmutab_db *db, int table, pmutab_kind kind)
+PMT_HOT void move_to_head(pmutab_record *record, uint32_t name, const struct pmt_head *head)
 {
-    pmutab_record record = {db, {0}};
-    record.opaque[PMT_AT_TABLE] = (uint32_t)table | (uint32_t)kind << PMT_KIND_SHIFT;
-    return record;
+    record->opaque[PMT_AT_NAME] = name;
+    record->opaque[PMT_AT_NEXT] = head->next;
+    record->opaque[PMT_AT_TERMS] = head->terms;
+    record->opaque[PMT_AT_TERMS_END] = head->terms_end;
+    record->opaque[PMT_AT_CLASS] = head->class_row;
 }
 
 /* The first index row of a bucket whose fingerprint is not below the wanted one. */
-static inline uint32_t search_bucket(const pmutab_db *db, uint32_t low, uint32_t end,
-                                     uint32_t fingerprint)
+PMT_HOT uint32_t search_bucket(const pmutab_db *db, uint32_t low, uint32_t end,
+                               uint32_t fingerprint)
 {
     for (uint32_t count = end - low; count > 1;) {
         uint32_t half = count / 2;
@@ -94,44 +113,65 @@ static inline uint32_t search_bucket(const pmutab_db *db, uint32_t low, uint32_t
     return low;
 }
 
+/* Eight bytes with their capital letters made small. */
+static inline uint64_t lower_word(const char *text)
+{
+    const uint64_t each = 0x0101010101010101U;
+    uint64_t word = pmt_load64(text);
+    uint64_t ascii = word & 0x7f * each;
+    uint64_t capitals = (ascii + (0x80 - 'A') * each) & ~(ascii + (0x7f - 'Z') * each) & ~word;
+    return word | (capitals & 0x80 * each) >> 2;
+}
+
+static bool same_in_any_case(const char *a, const char *b, size_t length)
+{
+    if (length < 8)
+        return pmt_ncasecmp(a, b, length) == 0;
+    for (size_t at = 0; at + 8 < length; at += 8)
+        if (lower_word(a + at) != lower_word(b + at))
+            return false;
+    return lower_word(a + length - 8) == lower_word(b + length - 8);
+}
+
 /* With `exact`, a name in the same letter case wins over the first in any. */
 static bool find_name(const pmutab_db *db, int table, pmutab_kind kind, const char *pmu,
-                      const char *name, size_t length, bool exact, pmutab_record *result)
+                      const char *name, size_t length, bool exact, pmutab_record *record)
 {
     if (!has_names(db, table, kind) || length == 0 || length > PMT_NAME_MAX)
         return false;
-    uint64_t range = range_of(db, table, kind);
-    uint32_t first = (uint32_t)pmt_cell(db, PMT_SECTION_RANGES, range, PMT_RANGE_BUCKET);
-    uint32_t after = (uint32_t)pmt_cell(db, PMT_SECTION_RANGES, range + 1, PMT_RANGE_BUCKET);
+    struct place place = place_of(db, table, kind);
+    uint32_t first = (uint32_t)pmt_cell(db, PMT_SECTION_RANGES, place.range, PMT_RANGE_BUCKET);
+    uint32_t after = (uint32_t)pmt_cell(db, PMT_SECTION_RANGES, place.range + 1, PMT_RANGE_BUCKET);
     if (first >= after)
         return false;
 
     uint64_t hash = pmt_name_hash(name, length);
     uint64_t bucket = first + pmt_hash_bucket(hash, after - first);
     uint32_t fingerprint = pmt_hash_fingerprint(hash, db->sections[PMT_SECTION_INDEX].parameter);
-    uint64_t row = pmt_cell(db, PMT_SECTION_BUCKETS, bucket, PMT_BUCKET_START);
+    uint64_t start = pmt_cell(db, PMT_SECTION_BUCKETS, bucket, PMT_BUCKET_START);
     uint32_t end = clamp_row(db, PMT_SECTION_INDEX,
                              pmt_cell(db, PMT_SECTION_BUCKETS, bucket + 1, PMT_BUCKET_START));
-    if (row >= end)
+    if (start >= end)
         return false;
 
     bool found = false;
-    for (row = search_bucket(db, (uint32_t)row, end, fingerprint);
-         row < end && pmt_cell(db, PMT_SECTION_INDEX, row, PMT_INDEX_FINGERPRINT) == fingerprint;
-         row++) {
+    for (uint32_t row = search_bucket(db, (uint32_t)start, end, fingerprint); row < end; row++) {
+        uint64_t bits = pmt_row(db, PMT_SECTION_INDEX, row);
+        if (pmt_column(db, PMT_SECTION_INDEX, bits, PMT_INDEX_FINGERPRINT) != fingerprint)
+            break;
         char stored[PMT_NAME_BUFFER];
-        pmutab_record record = record_in(db, table, kind);
-        uint32_t offset = (uint32_t)pmt_cell(db, PMT_SECTION_INDEX, row, PMT_INDEX_OFFSET);
-        record.opaque[PMT_AT_NAME] = offset;
-        if (pmt_expand_name(db, &offset, stored) != length)
+        uint32_t offset = (uint32_t)pmt_column(db, PMT_SECTION_INDEX, bits, PMT_INDEX_OFFSET);
+        const unsigned char *at = pmt_string_bytes(db, offset);
+        if (pmt_read_name(db, &at, stored) != length)
+            continue;
+        struct pmt_head head = {.next = pmt_string_offset(db, at)};
+        if (!seek_head(db, &head, place.mask, pmu))
             continue;
         bool same = memcmp(stored, name, length) == 0;
-        if (!same && (found || pmt_ncasecmp(stored, name, length) != 0))
+        if (!same && (found || !same_in_any_case(stored, name, length)))
             continue;
-        record.opaque[PMT_AT_NEXT] = offset;
-        if (!seek_variant(&record, table_mask(db, table), pmu))
-            continue;
-        *result = record;
+        *record = pmt_record_in(db, (uint16_t)table, kind);
+        move_to_head(record, offset, &head);
         if (same || !exact)
             return true;
         found = true;
@@ -175,9 +215,24 @@ static int compare_name(const pmutab_db *db, uint32_t offset, const char *text, 
 /* Moves to the first variant, of the name at `offset`, that belongs to the table and PMU. */
 static bool enter_name(pmutab_record *record, uint32_t offset, uint64_t mask, const char *pmu)
 {
-    record->opaque[PMT_AT_NAME] = offset;
-    record->opaque[PMT_AT_NEXT] = pmt_after_entry(record->db, offset);
-    return seek_variant(record, mask, pmu);
+    char unused[PMT_NAME_BUFFER];
+    struct pmt_head head = {.next = offset};
+    pmt_expand_name(record->db, &head.next, unused);
+    bool found = seek_head(record->db, &head, mask, pmu);
+    move_to_head(record, offset, &head);
+    return found;
+}
+
+/* Moves to the next such variant of the same name. */
+static bool next_variant(pmutab_record *record, uint64_t mask, const char *pmu)
+{
+    const uint32_t *at = record->opaque;
+    struct pmt_head head = {at[PMT_AT_CLASS], at[PMT_AT_TERMS], at[PMT_AT_TERMS_END],
+                            at[PMT_AT_NEXT],
+                            pmt_row(record->db, PMT_SECTION_CLASSES, at[PMT_AT_CLASS])};
+    bool found = head.class_bits & PMT_FLAG_MORE && seek_head(record->db, &head, mask, pmu);
+    move_to_head(record, at[PMT_AT_NAME], &head);
+    return found;
 }
 
 bool pmt_record_next_namesake(pmutab_record *record)
@@ -185,17 +240,17 @@ bool pmt_record_next_namesake(pmutab_record *record)
     const pmutab_db *db = record->db;
     int table = pmt_record_table(record);
     pmutab_kind kind = pmutab_record_kind(record);
-    uint64_t mask = table_mask(db, table);
+    struct place place = place_of(db, table, kind);
     pmutab_record next = *record;
-    bool found = !pmt_is_last_variant(&next) && seek_variant(&next, mask, NULL);
+    bool found = next_variant(&next, place.mask, NULL);
     if (!found && kind != PMUTAB_KIND_EVENT) {
         char name[PMT_NAME_BUFFER];
         uint32_t offset = record->opaque[PMT_AT_NAME];
-        uint32_t end = block_offset(db, range_block(db, range_of(db, table, kind) + 1));
+        uint32_t end = block_offset(db, range_block(db, place.range + 1));
         size_t length = pmt_expand_name(db, &offset, name);
         while (!found && (offset = pmt_after_name(db, next.opaque[PMT_AT_NAME])) < end &&
                compare_name(db, offset, name, length + 1) == 0)
-            found = enter_name(&next, offset, mask, NULL);
+            found = enter_name(&next, offset, place.mask, NULL);
     }
     if (found)
         *record = next;
@@ -219,17 +274,17 @@ static uint32_t search_blocks(const pmutab_db *db, uint32_t low, uint32_t high, 
 static bool next_named(const pmutab_db *db, int table, pmutab_kind kind, const char *pmu,
                        const char *prefix, pmutab_record *record)
 {
-    uint64_t range = range_of(db, table, kind);
-    uint64_t mask = table_mask(db, table);
-    uint32_t end = range_block(db, range + 1);
+    struct place place = place_of(db, table, kind);
+    uint64_t mask = place.mask;
+    uint32_t end = range_block(db, place.range + 1);
     size_t length = strlen(prefix);
     uint32_t block = record->opaque[PMT_AT_BLOCK];
     uint32_t offset = 0;
     if (!record->db) {
-        *record = record_in(db, table, kind);
-        block = range_block(db, range);
+        *record = pmt_record_in(db, (uint16_t)table, kind);
+        block = range_block(db, place.range);
         block = length ? search_blocks(db, block, end, prefix, length) : block;
-    } else if (!pmt_is_last_variant(record) && seek_variant(record, mask, pmu)) {
+    } else if (next_variant(record, mask, pmu)) {
         return true;
     } else {
         offset = pmt_after_name(db, record->opaque[PMT_AT_NAME]);

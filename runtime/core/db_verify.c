@@ -1,6 +1,6 @@
 /* Checking a whole image. */
 #include "core/error.h"
-#include "core/image.h"
+#include "core/image_entry.h"
 #include "core/pattern.h"
 #include "core/text.h"
 

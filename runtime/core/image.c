@@ -22,15 +22,25 @@ static pmutab_status fail_directory(pmutab_error *error, uint32_t id, const char
     return pmt_fail(error, PMUTAB_ERROR_DAMAGED, "the image is damaged: section %u %s", id, fault);
 }
 
-static bool parameter_fits(uint32_t id, uint32_t parameter)
+static bool parameter_fits(uint32_t id, uint32_t parameter, uint32_t rows)
 {
     if (id == PMT_SECTION_RANGES)
         return parameter >= PMT_NAMED_KINDS;
     if (id == PMT_SECTION_INDEX)
         return parameter <= FINGERPRINT_BITS_MAX;
-    bool has_codes = id == PMT_SECTION_CLASSES || id == PMT_SECTION_NAME_SYMBOLS ||
-                     id == PMT_SECTION_TEXT_SYMBOLS;
-    return !has_codes || parameter <= PMT_SHORT_LEADS;
+    if (pmt_holds_symbols(id))
+        return parameter <= PMT_SHORT_LEADS && parameter <= rows;
+    return id != PMT_SECTION_CLASSES || parameter <= PMT_SHORT_LEADS;
+}
+
+/* The leading columns that pmt_row must cover. */
+static int columns_read_together(uint32_t id)
+{
+    if (id == PMT_SECTION_CLASSES)
+        return PMT_CLASS_SET + 1;
+    if (id == PMT_SECTION_TABLES)
+        return PMT_TABLE_BIT + 1;
+    return id == PMT_SECTION_INDEX ? PMT_INDEX_OFFSET + 1 : 0;
 }
 
 static pmutab_status read_section(pmutab_db *db, const unsigned char *entry, pmutab_error *error)
@@ -55,22 +65,27 @@ static pmutab_status read_section(pmutab_db *db, const unsigned char *entry, pmu
     section->bytes = db->image + offset;
     section->size = size - PMT_SECTION_PADDING;
     section->rows = load_number(entry + PMT_ENTRY_ROWS, 4);
-    section->row_bits = load_number(entry + PMT_ENTRY_ROW_BITS, 2);
+    section->row_size = load_number(entry + PMT_ENTRY_ROW_SIZE, 2);
     section->parameter = load_number(entry + PMT_ENTRY_PARAMETER, 2);
 
     uint32_t bits = 0;
     for (int column = 0; column < PMT_COLUMNS; column++) {
         uint32_t width = entry[PMT_ENTRY_WIDTHS + column];
-        if (width > PMT_COLUMN_BITS_MAX)
+        if (width > PMT_COLUMN_BITS_MAX ||
+            (column < columns_read_together(id) && bits + width > 63))
             return fail_directory(error, id, "has a column that is too wide");
         section->column_starts[column] = bits;
         section->column_masks[column] = ((uint64_t)1 << width) - 1;
         bits += width;
     }
-    if (!section->row_bits || bits > section->row_bits ||
-        (uint64_t)section->rows * section->row_bits > (uint64_t)section->size * 8)
+    if (!section->row_size || bits > 8 * section->row_size ||
+        (uint64_t)section->rows * section->row_size > section->size)
         return fail_directory(error, id, "has rows that do not fit");
-    if (!parameter_fits(id, section->parameter))
+    const unsigned char *fixed = pmt_fixed_widths(id);
+    for (int column = 0; column < PMT_COLUMNS; column++)
+        if (fixed[column] && fixed[column] != entry[PMT_ENTRY_WIDTHS + column])
+            return fail_directory(error, id, "has a column of the wrong width");
+    if (!parameter_fits(id, section->parameter, section->rows))
         return fail_directory(error, id, "has a parameter out of range");
     return PMUTAB_OK;
 }

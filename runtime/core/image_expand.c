@@ -1,137 +1,68 @@
 /* Decompressing names, encodings and text. */
-#include "core/image.h"
+#include "core/image_entry.h"
 #include "core/text.h"
 
-/* A symbol stands for a piece: literal bytes, or a phrase of further symbols. */
-struct piece {
-    const unsigned char *start;
-    size_t length; /* 0 if the symbol is damaged */
-    bool literal;
+uint32_t pmt_long_number(const unsigned char *bytes, uint32_t one_byte_codes)
+{
+    uint32_t value = 0;
+    for (int place = 1; place <= bytes[0] - PMT_SHORT_LEADS + 1; place++)
+        value = value * PMT_RADIX + bytes[place] - 1U;
+    return value + pmt_short_codes(one_byte_codes);
+}
+
+size_t pmt_expand_name(const pmutab_db *db, uint32_t *offset, char name[PMT_NAME_BUFFER])
+{
+    const unsigned char *at = pmt_string_bytes(db, *offset);
+    size_t length = pmt_read_name(db, &at, name);
+    *offset = pmt_string_offset(db, at);
+    return length;
+}
+
+/* Gives SIZE_MAX if the terms take more than `room` bytes; PMT_WIDE_COPY more must be writable. */
+PMT_HOT size_t write_terms(const pmutab_record *record, char *restrict out, size_t room)
+{
+    const pmutab_db *db = record->db;
+    const unsigned char *at = pmt_string_bytes(db, record->opaque[PMT_AT_TERMS]);
+    const unsigned char *end = pmt_string_bytes(db, record->opaque[PMT_AT_TERMS_END]);
+    size_t length = 0;
+    while (at < end) {
+        struct pmt_piece piece = pmt_read_piece(db, PMT_SECTION_TERM_SYMBOLS, &at);
+        if (piece.length - 1 >= room - length)
+            return SIZE_MAX;
+        pmt_copy_wide(out + length, piece.start, piece.length);
+        length += piece.length;
+    }
+    out[length] = '\0';
+    return length;
+}
+
+static __attribute__((noinline)) size_t write_and_cut(const pmutab_record *record, char *buffer,
+                                                      size_t size)
+{
+    char whole[PMT_ENCODING_MAX + PMT_WIDE_COPY];
+    size_t length = write_terms(record, whole, PMT_ENCODING_MAX);
+    return length == SIZE_MAX ? length : pmt_copy_text(buffer, size, whole, length);
+}
+
+size_t pmt_expand_encoding(const pmutab_record *record, char *buffer, size_t size)
+{
+    size_t length = SIZE_MAX;
+    if (size > PMT_WIDE_COPY) {
+        size_t room = size - PMT_WIDE_COPY;
+        length = write_terms(record, buffer, room < PMT_ENCODING_MAX ? room : PMT_ENCODING_MAX);
+    }
+    return length != SIZE_MAX ? length : write_and_cut(record, buffer, size);
+}
+
+/* Sound text spends at most two symbols on a byte, and a field may repeat another. */
+enum {
+    TEXT_STEPS_MAX = 2 * (PMT_TEXT_FIELDS + 1) * (PMT_TEXT_MAX + 1)
 };
 
 struct span {
     const unsigned char *at;
     const unsigned char *end;
 };
-
-/* Sound text spends at most two symbols on a byte, and a field may repeat another. */
-enum {
-    TEXT_STEPS_MAX = 2 * (PMT_TEXT_FIELDS + 1) * (PMT_TEXT_MAX + 1),
-    WIDE_COPY = 32
-};
-
-static inline struct piece read_piece(const pmutab_db *db, enum pmt_section_id symbols,
-                                      const unsigned char **at)
-{
-    const struct pmt_section *pieces = &db->sections[PMT_SECTION_PIECES];
-    uint32_t singles = db->sections[symbols].parameter;
-    bool present = **at;
-    uint32_t symbol = (uint32_t)pmt_read_number(at, singles);
-    uint32_t grouped = symbol < singles ? 0 : symbol - singles;
-    uint32_t row = symbol - grouped + grouped / PMT_SYMBOL_GROUP;
-    uint64_t length = pmt_cell(db, symbols, row, PMT_SYMBOL_LENGTH);
-    uint64_t offset = pmt_cell(db, symbols, row, PMT_SYMBOL_OFFSET);
-    offset += grouped % PMT_SYMBOL_GROUP * length;
-    if (__builtin_expect(!present || offset + length > pieces->size, 0))
-        return (struct piece){pieces->bytes, 0, true};
-    return (struct piece){pieces->bytes + offset, (size_t)length,
-                          pmt_cell(db, symbols, row, PMT_SYMBOL_LITERAL) != 0};
-}
-
-/* Both sides must have WIDE_COPY bytes to spare. A fixed size spares short pieces a branch. */
-static inline void copy_wide(char *to, const unsigned char *from, size_t length)
-{
-    memcpy(to, from, WIDE_COPY);
-    if (__builtin_expect(length > WIDE_COPY, 0))
-        memcpy(to, from, length);
-}
-
-size_t pmt_expand_name(const pmutab_db *db, uint32_t *offset, char name[PMT_NAME_BUFFER])
-{
-    struct span stack[PMT_PHRASE_DEPTH_MAX];
-    struct span span = {pmt_string_bytes(db, *offset), NULL};
-    size_t depth = 0;
-    size_t length = 0;
-    name[0] = '\0';
-    while (depth || *span.at) {
-        struct piece piece = read_piece(db, PMT_SECTION_NAME_SYMBOLS, &span.at);
-        if (!piece.literal && piece.length && depth < PMT_PHRASE_DEPTH_MAX) {
-            stack[depth++] = span;
-            span = (struct span){piece.start, piece.start + piece.length};
-            continue;
-        }
-        if (!piece.literal || !piece.length || piece.length > PMT_NAME_MAX - length) {
-            name[0] = '\0';
-            return 0;
-        }
-        copy_wide(name + length, piece.start, piece.length);
-        length += piece.length;
-        while (depth && span.at >= span.end)
-            span = stack[--depth];
-    }
-    name[length] = '\0';
-    *offset = pmt_string_offset(db, span.at) + 1;
-    return length;
-}
-
-/* Writes a number as perf does: below 10 in decimal, else in hex. Uses up to 18 bytes. */
-static inline size_t write_value(char *out, uint64_t value)
-{
-    static const char digits[] = "0123456789abcdef";
-    out[0] = '0';
-    out[1] = 'x';
-    size_t start = value < 10 ? 0 : 2;
-    if (value <= 0xff) {
-        size_t two = value > 0xf;
-        out[start] = digits[value >> 4];
-        out[start + two] = digits[value & 0xf];
-        return start + two + 1;
-    }
-    size_t length = start + (size_t)(67 - __builtin_clzll(value)) / 4;
-    for (size_t at = length; at-- > start; value >>= 4)
-        out[at] = digits[value & 0xf];
-    return length;
-}
-
-/* Fills in the record's template. Gives SIZE_MAX if that takes more than `room` bytes; WIDE_COPY
- * bytes more must be writable. */
-static inline size_t fill_template(const pmutab_record *record, char *out, size_t room)
-{
-    const pmutab_db *db = record->db;
-    const unsigned char *end = pmt_string_bytes(db, UINT64_MAX);
-    const unsigned char *piece = pmt_string_bytes(db, pmt_class_cell(record, PMT_CLASS_TEMPLATE));
-    const unsigned char *values = pmt_string_bytes(db, record->opaque[PMT_AT_VALUES]);
-    size_t length = 0;
-    while (*piece) {
-        size_t header = *piece++ - 1U;
-        size_t size = header / 2;
-        if (!header || size > room - length || (ptrdiff_t)size > end - piece)
-            return SIZE_MAX;
-        copy_wide(out + length, piece, size);
-        piece += size;
-        length += size;
-        if (header % 2)
-            length += write_value(out + length, pmt_read_number(&values, PMT_VALUE_ONE_BYTE_CODES));
-        if (length > room)
-            return SIZE_MAX;
-    }
-    out[length] = '\0';
-    return length;
-}
-
-size_t pmt_expand_encoding(const pmutab_record *record, char *buffer, size_t size)
-{
-    if (size > WIDE_COPY) {
-        size_t room = size - WIDE_COPY;
-        size_t length =
-            fill_template(record, buffer, room < PMT_ENCODING_MAX ? room : PMT_ENCODING_MAX);
-        if (length != SIZE_MAX)
-            return length;
-    }
-    char whole[PMT_ENCODING_MAX + WIDE_COPY];
-    size_t length = fill_template(record, whole, PMT_ENCODING_MAX);
-    return length == SIZE_MAX ? length : pmt_copy_text(buffer, size, whole, length);
-}
 
 struct text_reader {
     const pmutab_record *record;
@@ -164,7 +95,7 @@ static void append_name(struct text_reader *reader, bool upper)
 
 static bool read_text_field(struct text_reader *reader, pmutab_field field);
 
-static bool append_literal(struct text_reader *reader, pmutab_field field, struct piece piece,
+static bool append_literal(struct text_reader *reader, pmutab_field field, struct pmt_piece piece,
                            bool after_word)
 {
     unsigned char first = piece.start[0];
@@ -188,10 +119,11 @@ static bool read_text_field(struct text_reader *reader, pmutab_field field)
     size_t depth = 0;
     bool after_word = false;
     while (ahead >= 0 && (depth || *span.at)) {
-        struct piece piece = read_piece(reader->record->db, PMT_SECTION_TEXT_SYMBOLS, &span.at);
+        struct pmt_piece piece =
+            pmt_read_piece(reader->record->db, PMT_SECTION_TEXT_SYMBOLS, &span.at);
         if (!piece.length || ++reader->steps > TEXT_STEPS_MAX)
             return false;
-        if (!piece.literal) {
+        if (piece.kind == PMT_PIECE_PHRASE) {
             if (depth == PMT_PHRASE_DEPTH_MAX)
                 return false;
             stack[depth++] = span;
@@ -216,16 +148,23 @@ static bool read_text_field(struct text_reader *reader, pmutab_field field)
 static uint32_t find_texts(const pmutab_db *db, uint32_t name, uint32_t until, uint32_t *all,
                            uint32_t *so_far)
 {
-    pmutab_record variant = {db, {0}};
-    variant.opaque[PMT_AT_NEXT] = pmt_after_entry(db, name);
+    char unused[PMT_NAME_BUFFER];
+    struct pmt_head head = {.next = name};
+    pmt_expand_name(db, &head.next, unused);
     *all = *so_far = 0;
     do {
-        pmt_read_variant(&variant);
-        *all += pmt_class_cell(&variant, PMT_CLASS_NEW_TEXT) != 0;
-        if (variant.opaque[PMT_AT_NEXT] <= until)
+        pmt_read_head(db, &head);
+        *all += (head.class_bits & PMT_FLAG_NEW_TEXT) != 0;
+        if (head.next <= until)
             *so_far = *all;
-    } while (!pmt_is_last_variant(&variant));
-    return variant.opaque[PMT_AT_NEXT];
+    } while (head.class_bits & PMT_FLAG_MORE);
+    return head.next;
+}
+
+static uint32_t after_text(const pmutab_db *db, uint32_t offset)
+{
+    const unsigned char *text = pmt_string_bytes(db, offset);
+    return pmt_string_offset(db, text) + (uint32_t)strlen((const char *)text) + 1;
 }
 
 uint32_t pmt_after_name(const pmutab_db *db, uint32_t name)
@@ -233,8 +172,9 @@ uint32_t pmt_after_name(const pmutab_db *db, uint32_t name)
     uint32_t texts = 0;
     uint32_t unused = 0;
     uint32_t offset = find_texts(db, name, 0, &texts, &unused);
-    while (texts--)
-        offset = pmt_after_entry(db, offset);
+    /* Even a damaged name has one text, so that a walk moves on. */
+    for (offset = after_text(db, offset); texts > 1; texts--)
+        offset = after_text(db, offset);
     return offset;
 }
 
@@ -247,7 +187,7 @@ size_t pmt_expand_text(const pmutab_record *record, pmutab_field field, char *bu
     if (!place)
         return SIZE_MAX;
     while (--place)
-        offset = pmt_after_entry(record->db, offset);
+        offset = after_text(record->db, offset);
     struct text_reader reader = {record, pmt_string_bytes(record->db, offset), buffer, size, 0, 0};
     if (!read_text_field(&reader, field))
         return SIZE_MAX;

@@ -30,7 +30,7 @@ enum {
     PMT_ENTRY_OFFSET = 4,
     PMT_ENTRY_BYTES = 8,
     PMT_ENTRY_ROWS = 12,
-    PMT_ENTRY_ROW_BITS = 16,
+    PMT_ENTRY_ROW_SIZE = 16,
     PMT_ENTRY_PARAMETER = 18,
     PMT_ENTRY_WIDTHS = 20,
     PMT_ENTRY_SIZE = 32,
@@ -39,7 +39,7 @@ enum {
 enum {
     PMT_SECTION_REQUIRED = 1, /* the flag */
     PMT_SECTION_PADDING = 32, /* zero bytes that end every section, so that wide loads are safe */
-    PMT_COLUMNS = 6,
+    PMT_COLUMNS = 4,
     PMT_COLUMN_BITS_MAX = 56, /* what one unaligned 64-bit load always covers */
 };
 
@@ -53,6 +53,7 @@ enum pmt_section_id {
     PMT_SECTION_BUCKETS,
     PMT_SECTION_INDEX,        /* parameter: bits in a fingerprint */
     PMT_SECTION_NAME_SYMBOLS, /* parameter: one-byte codes */
+    PMT_SECTION_TERM_SYMBOLS, /* parameter: one-byte codes */
     PMT_SECTION_TEXT_SYMBOLS, /* parameter: one-byte codes */
     PMT_SECTION_PIECES,
     PMT_SECTION_STRING,
@@ -82,12 +83,18 @@ enum {
     PMT_SET_TABLES
 };
 enum {
+    PMT_CLASS_FLAGS,
+    PMT_CLASS_TERM_BYTES,
     PMT_CLASS_SET,
-    PMT_CLASS_VALUES,
-    PMT_CLASS_LAST,
-    PMT_CLASS_NEW_TEXT,
-    PMT_CLASS_TEMPLATE,
     PMT_CLASS_PROFILE
+};
+
+/* The flags of a class, in a column of exactly PMT_FLAG_BITS. */
+enum {
+    PMT_FLAG_MORE = 1, /* another variant follows */
+    PMT_FLAG_NEW_TERMS = 2,
+    PMT_FLAG_NEW_TEXT = 4,
+    PMT_FLAG_BITS = 3
 };
 enum {
     PMT_BUCKET_START
@@ -99,15 +106,34 @@ enum {
 enum {
     PMT_SYMBOL_OFFSET,
     PMT_SYMBOL_LENGTH,
-    PMT_SYMBOL_LITERAL
+    PMT_SYMBOL_KIND,
+    PMT_SYMBOL_INDEXED
+};
+
+static inline bool pmt_holds_symbols(size_t id)
+{
+    return id >= PMT_SECTION_NAME_SYMBOLS && id <= PMT_SECTION_TEXT_SYMBOLS;
+}
+
+/* The columns that are read most have fixed widths. The writer chooses those given as 0. */
+static inline const unsigned char *pmt_fixed_widths(size_t id)
+{
+    static const unsigned char widths[][PMT_COLUMNS] = {{0}, {PMT_FLAG_BITS}, {32, 16, 8, 8}};
+    return widths[pmt_holds_symbols(id) ? 2 : id == PMT_SECTION_CLASSES];
+}
+
+enum pmt_piece_kind {
+    PMT_PIECE_LITERAL,
+    PMT_PIECE_LAST_LITERAL, /* ends a name */
+    PMT_PIECE_PHRASE        /* further symbols of text */
 };
 
 enum {
     PMT_NAMED_KINDS = PMUTAB_KIND_RULE + 1,
     PMT_SHELF_TABLES = PMT_COLUMN_BITS_MAX,
-    PMT_SYMBOL_GROUP = 16, /* symbols that share a row */
+    PMT_PIECE_MAX = 65535,
+    PMT_CODE_BYTES_MAX = 5, /* of a symbol */
     PMT_PHRASE_DEPTH_MAX = 32,
-    PMT_TEMPLATE_PIECE_MAX = 126,
     PMT_KEY_EXACT = '=',
     PMT_KEY_PREFIX = '^',
 };
@@ -116,8 +142,7 @@ enum {
  * or two bytes; a higher one says how many base-255 digits follow. */
 enum {
     PMT_RADIX = 255,
-    PMT_SHORT_LEADS = 247,
-    PMT_VALUE_ONE_BYTE_CODES = 232
+    PMT_SHORT_LEADS = 247
 };
 
 static inline uint32_t pmt_short_codes(uint32_t one_byte_codes)

@@ -1,6 +1,6 @@
 /* What goes into the packer comes out of the reader. */
 #include "check.h"
-#include "core/image.h"
+#include "core/limits.h"
 #include "pack/pack.h"
 #include "random_catalog.h"
 
@@ -45,7 +45,7 @@ static void test_random_catalogs(void)
 {
     static const struct catalog_shape shapes[] = {
         {0, 0, 1},    {1, 0, 1},    {1, 1, 1},           {3, 40, 3},
-        {7, 200, 50}, {130, 30, 9}, {1, 16000, 1 << 24}, /* needs codes of four bytes */
+        {7, 200, 50}, {130, 30, 9}, {1, 16000, 1 << 24},
     };
     for (unsigned at = 0; at < sizeof shapes / sizeof *shapes; at++) {
         for (unsigned seed = 0; seed < (shapes[at].names < 100 ? 4 : 1); seed++) {
