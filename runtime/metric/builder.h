@@ -1,0 +1,111 @@
+/* The stages of pmutab_metrics_prepare. After a failure the set is fit only for closing. */
+#ifndef PMT_METRIC_BUILDER_H
+#define PMT_METRIC_BUILDER_H
+
+#include "core/limits.h"
+#include "metric/set.h"
+
+enum {
+    /* A name, in which each '?' has grown to four digits, tied to a PMU. */
+    PMT_METRIC_EVENT_SIZE = 4 * PMT_FORMULA_NAME_MAX + PMT_NAME_MAX + 4,
+};
+
+/* A definition that the caller wrote: "ipc = instructions / cycles". */
+struct pmt_own_metric {
+    char name[PMT_NAME_MAX + 1];
+    const char *text;
+    const char *formula;
+};
+
+struct pmt_builder {
+    const pmutab_machine *machine;
+    pmutab_metrics_options options;
+    pmutab_metrics *set;
+    pmutab_error *error;
+
+    struct pmt_list own; /* of struct pmt_own_metric */
+    double constants[PMT_CONSTANT_COUNT];
+    bool constant_is_settled[PMT_CONSTANT_COUNT];
+
+    /* Search trees over the set's lists. */
+    void *definition_tree;
+    void *metric_tree;
+    void *input_tree;
+
+    struct pmt_definition *chain[PMT_METRIC_DEPTH_MAX]; /* those being linked */
+    int chain_length;
+    struct pmt_list marks; /* of uint32_t: the last range to list each input or metric */
+    uint32_t mark;
+
+    /* The event last read from a formula. These are not on the stack, since linking recurses. */
+    char name[PMT_METRIC_EVENT_SIZE];
+    char event[PMT_METRIC_EVENT_SIZE];
+};
+
+/* select.c: adds the metrics that were asked for. */
+pmutab_status pmt_select_metrics(struct pmt_builder *builder, const char *const *names,
+                                 size_t count);
+
+/* intern.c: each of these makes what is not yet in the set, and otherwise finds it. */
+
+pmutab_status pmt_define_record(struct pmt_builder *builder, const pmutab_record *record,
+                                const char *pmu, struct pmt_definition **definition);
+pmutab_status pmt_define_own(struct pmt_builder *builder, const struct pmt_own_metric *own,
+                             const char *pmu, struct pmt_definition **definition);
+
+/* The definition must be linked. The parameter is ignored if it has no '?'. */
+pmutab_status pmt_intern_metric(struct pmt_builder *builder, struct pmt_definition *definition,
+                                int parameter, struct pmt_metric **metric);
+
+/* Copies the strings. */
+pmutab_status pmt_intern_input(struct pmt_builder *builder, pmutab_input_kind kind,
+                               const char *name, const char *event, uint32_t *number);
+
+/* home.c: which PMU a metric is for. */
+
+/* The PMUs that a record gives a metric for, numbered from 0; NULL past the last. */
+pmutab_status pmt_metric_home(struct pmt_builder *builder, const pmutab_record *record,
+                              size_t index, const char **pmu);
+
+/* Whether a record's formula may be taken for this PMU. */
+pmutab_status pmt_metric_serves(struct pmt_builder *builder, const pmutab_record *record,
+                                const char *pmu, bool *serves);
+
+/* `model` is -1 unless the name is that of a core PMU; `shared` if there are others beside it. */
+pmutab_status pmt_locate_core_pmu(struct pmt_builder *builder, const char *pmu, int *model,
+                                  bool *shared);
+
+/* link.c: finds the metrics that a formula names, and theirs in turn. */
+pmutab_status pmt_link_value(struct pmt_builder *builder, struct pmt_definition *definition);
+pmutab_status pmt_link_threshold(struct pmt_builder *builder, struct pmt_definition *definition);
+
+/* event.c: the events that formulas name. */
+
+/* Sets the builder's `name` and `event` from a node of a formula for this PMU. */
+pmutab_status pmt_read_event(struct pmt_builder *builder, const char *pmu, const char *text,
+                             const struct pmt_formula_node *node, int parameter);
+
+/* The letters that end an event, after its last slash or its colon; "" if there are none. */
+const char *pmt_event_modifiers(const char *event);
+
+/* These ask about the builder's event. */
+pmutab_status pmt_machine_has_event(struct pmt_builder *builder, bool *has);
+bool pmt_caller_has_event(const struct pmt_builder *builder);
+bool pmt_event_is_latency(const struct pmt_builder *builder);
+pmutab_status pmt_stored_latency(struct pmt_builder *builder, double *latency); /* or NaN */
+
+/* constant.c: the value is NaN if it is not known. */
+pmutab_status pmt_take_constants(struct pmt_builder *builder);
+pmutab_status pmt_constant_value(struct pmt_builder *builder, enum pmt_formula_constant constant,
+                                 double *value);
+
+/* compile.c: turns formulas into steps, and adds the metrics and inputs that they need. */
+pmutab_status pmt_compile_value(struct pmt_builder *builder, struct pmt_metric *metric);
+pmutab_status pmt_compile_threshold(struct pmt_builder *builder, struct pmt_metric *metric);
+
+/* needs.c: lists what a metric needs, once its steps are in the set. */
+pmutab_status pmt_list_value_needs(struct pmt_builder *builder, struct pmt_metric *metric,
+                                   const int *named, uint32_t named_count);
+pmutab_status pmt_list_threshold_needs(struct pmt_builder *builder, struct pmt_metric *metric);
+
+#endif

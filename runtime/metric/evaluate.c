@@ -1,0 +1,153 @@
+#include "metric/set.h"
+
+#include <math.h>
+
+enum {
+    /* Within one bracket or call, an operand may be waiting at each of the six levels of binary
+     * operators, beside the call's first argument. */
+    STACK_SIZE = (PMT_FORMULA_NESTING_MAX + 1) * 7 + 1,
+};
+
+static inline pmutab_outcome apply(enum pmt_formula_kind kind, double left, double right,
+                                   double *result)
+{
+    double value = NAN;
+    switch (kind) {
+    case PMT_FORMULA_OR:
+        value = left != 0 || right != 0;
+        break;
+    case PMT_FORMULA_XOR:
+        value = (left != 0) != (right != 0);
+        break;
+    case PMT_FORMULA_AND:
+        value = left != 0 && right != 0;
+        break;
+    case PMT_FORMULA_LESS:
+        value = left < right;
+        break;
+    case PMT_FORMULA_GREATER:
+        value = left > right;
+        break;
+    case PMT_FORMULA_ADD:
+        value = left + right;
+        break;
+    case PMT_FORMULA_SUBTRACT:
+        value = left - right;
+        break;
+    case PMT_FORMULA_MULTIPLY:
+        value = left * right;
+        break;
+    case PMT_FORMULA_DIVIDE:
+        if (right == 0)
+            return PMUTAB_OUTCOME_DIVISION_BY_ZERO;
+        value = left / right;
+        break;
+    case PMT_FORMULA_MODULO:
+        if (trunc(right) == 0)
+            return PMUTAB_OUTCOME_DIVISION_BY_ZERO;
+        value = fmod(trunc(left), trunc(right));
+        break;
+    case PMT_FORMULA_MIN:
+        value = left < right ? left : right;
+        break;
+    case PMT_FORMULA_MAX:
+        value = left > right ? left : right;
+        break;
+    case PMT_FORMULA_D_RATIO:
+        value = right == 0 ? 0 : left / right;
+        break;
+    default:
+        break;
+    }
+    *result = value;
+    return isfinite(value) ? PMUTAB_OUTCOME_VALUE : PMUTAB_OUTCOME_UNDEFINED;
+}
+
+pmutab_outcome pmt_metric_apply(enum pmt_formula_kind kind, double left, double right,
+                                double *result)
+{
+    return apply(kind, left, right, result);
+}
+
+static pmutab_metric_result no_value(pmutab_outcome outcome, int input, int origin)
+{
+    return (pmutab_metric_result){
+        .value = NAN, .outcome = outcome, .input = input, .origin = origin};
+}
+
+/* Whatever is computed from no value has none, so the first loss ends the formula. The top of the
+ * stack is kept apart from the rest. */
+static pmutab_metric_result run(const struct pmt_step *steps, uint32_t start, int metric,
+                                const double *inputs, const pmutab_metric_result *results)
+{
+    double stack[STACK_SIZE];
+    double *below = stack;
+    double top = 0;
+    for (const struct pmt_step *next = steps + start;;) {
+        const struct pmt_step *step = next++;
+        switch (step->kind) {
+        case PMT_STEP_NUMBER:
+            *below++ = top;
+            top = step->number;
+            break;
+        case PMT_STEP_INPUT:
+            *below++ = top;
+            top = inputs[step->operand];
+            if (!isfinite(top))
+                return no_value(PMUTAB_OUTCOME_MISSING_INPUT, (int)step->operand, metric);
+            break;
+        case PMT_STEP_METRIC: {
+            const pmutab_metric_result *other = &results[step->operand];
+            if (other->outcome != PMUTAB_OUTCOME_VALUE)
+                return no_value(other->outcome, other->input, other->origin);
+            *below++ = top;
+            top = other->value;
+            break;
+        }
+        case PMT_STEP_NEGATE:
+            top = -top;
+            break;
+        case PMT_STEP_OPERATOR: {
+            pmutab_outcome outcome = apply(step->operand, *--below, top, &top);
+            if (outcome != PMUTAB_OUTCOME_VALUE)
+                return no_value(outcome, -1, metric);
+            break;
+        }
+        case PMT_STEP_JUMP_IF_ZERO:
+            if (top == 0)
+                next = steps + step->operand;
+            top = *--below;
+            break;
+        case PMT_STEP_JUMP:
+            next = steps + step->operand;
+            break;
+        case PMT_STEP_UNDEFINED:
+            return no_value(PMUTAB_OUTCOME_UNDEFINED, -1, metric);
+        case PMT_STEP_END:
+            /* Adding zero turns -0 into 0. */
+            return (pmutab_metric_result){.value = top + 0.0, .input = -1, .origin = -1};
+        }
+    }
+}
+
+void pmutab_metrics_evaluate(const pmutab_metrics *metrics, const double *inputs,
+                             pmutab_metric_result *results)
+{
+    const struct pmt_step *steps = metrics->steps.items;
+    struct pmt_metric **order = metrics->order.items;
+    for (uint32_t i = 0; i < metrics->order.count; i++) {
+        const struct pmt_metric *metric = order[i];
+        results[metric->number] = run(steps, metric->value_start, metric->number, inputs, results);
+    }
+    for (int i = 0; i < metrics->requested_count; i++) {
+        const struct pmt_metric *metric = pmt_metric_at(metrics, (uint32_t)i);
+        if (!metric->has_threshold)
+            continue;
+        double crossed = results[i].outcome == PMUTAB_OUTCOME_VALUE
+                             ? run(steps, metric->threshold_start, i, inputs, results).value
+                             : NAN;
+        results[i].threshold = isnan(crossed) ? PMUTAB_THRESHOLD_UNKNOWN
+                               : crossed != 0 ? PMUTAB_THRESHOLD_CROSSED
+                                              : PMUTAB_THRESHOLD_WITHIN;
+    }
+}

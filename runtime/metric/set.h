@@ -1,0 +1,123 @@
+/* A prepared set of metrics: what is left when preparing is over. */
+#ifndef PMT_METRIC_SET_H
+#define PMT_METRIC_SET_H
+
+#include "core/formula.h"
+
+#include <pmutab/metric.h>
+
+enum {
+    PMT_METRIC_DEPTH_MAX = 200,       /* metrics in a chain of references */
+    PMT_METRIC_PARAMETERS_MAX = 1024, /* numbers that one '?' stands for */
+    PMT_METRIC_OWN_MAX = 1000,        /* definitions that the caller passes */
+    PMT_METRIC_COUNT_MAX = 100000,    /* metrics in a set */
+    PMT_METRIC_ITEMS_MAX = 1 << 22,   /* steps in a set; likewise the needs of all its metrics */
+};
+
+/* A growing array. Zero is the empty one. */
+struct pmt_list {
+    void *items;
+    uint32_t count;
+    uint32_t capacity;
+};
+
+/* Appends a copy of an item of `size` bytes. */
+pmutab_status pmt_list_add(struct pmt_list *list, const void *item, size_t size,
+                           pmutab_error *error);
+
+/* Formulas run on a stack of numbers. */
+enum pmt_step_kind {
+    PMT_STEP_NUMBER,
+    PMT_STEP_INPUT,
+    PMT_STEP_METRIC,
+    PMT_STEP_NEGATE,
+    PMT_STEP_OPERATOR,     /* on the top two numbers; its operand is a pmt_formula_kind */
+    PMT_STEP_JUMP_IF_ZERO, /* takes the top number */
+    PMT_STEP_JUMP,
+    PMT_STEP_UNDEFINED,
+    PMT_STEP_END,
+};
+
+struct pmt_step {
+    enum pmt_step_kind kind;
+    uint32_t operand;
+    double number;
+};
+
+/* A formula as read, with the metric that each of its names stands for. */
+struct pmt_linked_formula {
+    char *text; /* NULL if there is no such formula */
+    struct pmt_formula tree;
+    struct pmt_definition **targets; /* for each node; NULL unless it names a metric */
+};
+
+/* A metric of one PMU, before its '?' has a value. */
+struct pmt_definition {
+    const char *name;
+    const char *pmu;
+    pmutab_record record; /* its db is NULL in the caller's own definition */
+    struct pmt_linked_formula value;
+    struct pmt_linked_formula threshold;
+    const char *unit;
+    double scale;
+
+    /* While preparing */
+    size_t text_position; /* of the caller's own formula, within its definition */
+    int depth;            /* of its longest chain of references; 0 until linked */
+    bool being_linked;
+    /* The first name with a '?' that it reaches, and the definition that holds it. */
+    const struct pmt_formula_node *parameter_node;
+    const struct pmt_definition *parameter_owner;
+    const struct pmt_definition *foreign; /* a metric of another PMU that it reaches */
+    char strings[];
+};
+
+struct pmt_range {
+    uint32_t start;
+    uint32_t count;
+};
+
+struct pmt_metric {
+    struct pmt_definition *definition;
+    int number;
+    int parameter; /* -1 if it has no '?' */
+    char parameter_text[8];
+    uint32_t mark; /* the last range to take in its needs */
+    bool compiled;
+    bool has_threshold;
+    uint32_t value_start; /* among the steps */
+    uint32_t threshold_start;
+    struct pmt_range needs[PMUTAB_NEED_METRICS + 1];
+};
+
+struct pmt_input {
+    pmutab_input_kind kind;
+    int number;
+    const char *name;
+    const char *event;
+    char strings[];
+};
+
+struct pmutab_metrics {
+    struct pmt_list definitions; /* of struct pmt_definition * */
+    struct pmt_list metrics;     /* of struct pmt_metric * */
+    struct pmt_list order;       /* the same, each after those that it refers to */
+    struct pmt_list inputs;      /* of struct pmt_input * */
+    struct pmt_list steps;       /* of struct pmt_step */
+    struct pmt_list needs;       /* of int; each range is sorted */
+    int requested_count;
+};
+
+static inline struct pmt_metric *pmt_metric_at(const pmutab_metrics *set, uint32_t number)
+{
+    return ((struct pmt_metric **)set->metrics.items)[number];
+}
+
+/* Frees what only preparing needs. */
+void pmt_linked_formula_unlink(struct pmt_linked_formula *formula);
+
+/* Applies an operator or function of two finite numbers. */
+pmutab_outcome pmt_metric_apply(enum pmt_formula_kind kind, double left, double right,
+                                double *result);
+
+#endif
