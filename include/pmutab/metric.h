@@ -96,7 +96,7 @@ typedef enum pmutab_input_kind {
      * event's scale. Pass duration_time, user_time and system_time in seconds. */
     PMUTAB_INPUT_EVENT = 1,
     PMUTAB_INPUT_SOURCE_COUNT = 2, /* how many PMUs that event's count was summed over */
-    PMUTAB_INPUT_AGGR_NR = 3,      /* how many CPUs that event's count was summed over */
+    PMUTAB_INPUT_AGGR_NR = 3,      /* how many counters: its CPUs on each of those PMUs */
     PMUTAB_INPUT_CONSTANT = 4,     /* one that neither the machine nor the options gave */
     PMUTAB_INPUT_LATENCY = 5,      /* of an event with :R, in cycles, unless the table's is used */
     PMUTAB_INPUT_IN_UNIT = 6,      /* that event's count times its scale: MiB, Joules */

@@ -1,0 +1,161 @@
+#include "counts/spelling.h"
+
+#include "output.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Those that change what is counted come first, in the order of their bits. */
+static const char modifier_letters[] = "RukhGHIpPSDWebX";
+static const int significant_modifiers = 7;
+
+static char *lower_copy(const char *text, size_t length)
+{
+    char *copy = cli_need(strndup(text, length));
+    for (char *c = copy; *c; c++)
+        *c = (char)(*c >= 'A' && *c <= 'Z' ? *c - 'A' + 'a' : *c);
+    return copy;
+}
+
+char *event_spelling_pmu(const char *name)
+{
+    if (strncasecmp(name, "uncore_", strlen("uncore_")) == 0)
+        name += strlen("uncore_");
+    return lower_copy(name, strlen(name));
+}
+
+bool event_pmu_is_instance(const char *pmu, const char *family)
+{
+    size_t length = strlen(family);
+    if (strncmp(pmu, family, length) != 0)
+        return false;
+    const char *suffix = pmu + length;
+    if (*suffix == '_')
+        suffix++;
+    else if (length && isdigit((unsigned char)family[length - 1]))
+        return false; /* cha_12 is not one of cha_1 */
+    size_t size = strlen(suffix);
+    return size && (strspn(suffix, "0123456789_") == size ||
+                    (size >= 3 && strspn(suffix, "0123456789abcdef") == size));
+}
+
+/* False if the text is not all modifiers. A letter that has only one case may be in either. */
+static bool read_modifiers(const char *text, unsigned *modifiers)
+{
+    unsigned found = 0;
+    for (; *text; text++) {
+        const char *letter = strchr(modifier_letters, *text);
+        if (!letter && isalpha((unsigned char)*text))
+            letter = strchr(modifier_letters, *text ^ ('a' - 'A'));
+        if (!letter)
+            return false;
+        if (letter - modifier_letters < significant_modifiers)
+            found |= 1u << (letter - modifier_letters);
+    }
+    *modifiers |= found;
+    return true;
+}
+
+static void cut_colon_modifiers(char *text, unsigned *modifiers)
+{
+    char *colon = strrchr(text, ':');
+    if (colon && read_modifiers(colon + 1, modifiers))
+        *colon = '\0';
+}
+
+/* NULL for a term that does not change what is counted. */
+static char *plain_term(const char *term, char **label)
+{
+    size_t key = strcspn(term, "=");
+    const char *value = term[key] ? term + key + 1 : "1";
+    if (strncmp(term, "name=", key + 1) == 0 && term[key]) {
+        free(*label);
+        *label = cli_need(strdup(value));
+        return NULL;
+    }
+    if (strncmp(term, "period=", key + 1) == 0 || strncmp(term, "metric-id=", key + 1) == 0)
+        return NULL;
+    char *end;
+    unsigned long long number = strtoull(value, &end, strncmp(value, "0x", 2) == 0 ? 16 : 10);
+    if (*end || !isdigit((unsigned char)*value))
+        return cli_need(strdup(term));
+    return number == 1 ? cli_need(strndup(term, key))
+                       : cli_format("%.*s=%llu", (int)key, term, number);
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static char *sort_terms(const char *text, char **label)
+{
+    char *lower = lower_copy(text, strlen(text));
+    char **terms = cli_need(calloc(strlen(text) / 2 + 1, sizeof *terms));
+    size_t count = 0;
+    size_t size = 1;
+    char *rest;
+    for (char *term = strtok_r(lower, ", ", &rest); term; term = strtok_r(NULL, ", ", &rest))
+        if ((terms[count] = plain_term(term, label)))
+            size += strlen(terms[count++]) + 1;
+    qsort(terms, count, sizeof *terms, compare_texts);
+
+    char *sorted = cli_need(calloc(size, 1));
+    char *end = sorted;
+    for (size_t i = 0; i < count; i++) {
+        end = stpcpy(stpcpy(end, i ? "," : ""), terms[i]);
+        free(terms[i]);
+    }
+    free(terms);
+    free(lower);
+    return sorted;
+}
+
+/* perf before 6.2 names an unmerged count "event [pmu]". Cuts that off, and returns the PMU. */
+static const char *cut_bracketed_pmu(char *text)
+{
+    char *open = strstr(text, " [");
+    char *close = open ? strchr(open, ']') : NULL;
+    if (!close)
+        return "";
+    *open = *close = '\0';
+    return open + 2;
+}
+
+void event_spelling_read(struct event_spelling *spelling, const char *name)
+{
+    char *head = cli_need(strdup(name + strspn(name, " ")));
+    *spelling = (struct event_spelling){.label = cli_need(strdup(""))};
+    const char *pmu = cut_bracketed_pmu(head);
+    char *terms = strchr(head, '/');
+    char *close = strrchr(head, '/');
+    if (terms != close && read_modifiers(close + 1 + (close[1] == ':'), &spelling->modifiers)) {
+        *terms++ = *close = '\0';
+        cut_colon_modifiers(terms, &spelling->modifiers); /* cpu_core/cycles:u/ */
+    } else {
+        terms = NULL;
+        cut_colon_modifiers(head, &spelling->modifiers);
+    }
+
+    char *together = cli_format("%s,%s", head, terms ? terms : "");
+    bool head_may_be_pmu = terms && !*pmu;
+    spelling->pmu = event_spelling_pmu(head_may_be_pmu ? head : pmu);
+    spelling->terms = sort_terms(head_may_be_pmu ? terms : together, &spelling->label);
+    spelling->terms_with_head = sort_terms(head_may_be_pmu ? together : "", &spelling->label);
+    if (*pmu)
+        spelling->bare = cli_format("%s/%s%s%s/", pmu, head, terms ? "," : "", terms ? terms : "");
+    else
+        spelling->bare = terms ? cli_format("%s/%s/", head, terms) : cli_format("%s", head);
+    free(together);
+    free(head);
+}
+
+void event_spelling_free(struct event_spelling *spelling)
+{
+    free(spelling->pmu);
+    free(spelling->terms);
+    free(spelling->terms_with_head);
+    free(spelling->label);
+    free(spelling->bare);
+}
