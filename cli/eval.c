@@ -76,8 +76,9 @@ static int evaluate(struct cli *cli, const pmutab_machine *machine, const struct
         .context = index,
     };
     pmutab_error error;
-    pmutab_metrics *metrics = pmutab_metrics_prepare(machine, (const char *const *)cli->operands,
-                                                     (size_t)cli->operand_count, &preparing, &error);
+    pmutab_metrics *metrics =
+        pmutab_metrics_prepare(machine, (const char *const *)cli->operands,
+                               (size_t)cli->operand_count, &preparing, &error);
     int status;
     if (metrics) {
         struct counts_feed *feed = counts_feed_open(counts, index, machine, metrics, settings);
@@ -96,7 +97,8 @@ static int run(struct cli *cli)
     const char *path = cli_value(cli, OPTION_COUNTS);
     const char *separator = cli_value(cli, OPTION_SEPARATOR);
     if (!path)
-        return cli_usage_error(cli, "give the counts with --counts FILE, or --counts - to pipe them");
+        return cli_usage_error(cli,
+                               "give the counts with --counts FILE, or --counts - to pipe them");
     if (cli->json && (separator || cli_value(cli, OPTION_CSV)))
         return cli_usage_error(cli, "choose either JSON or CSV");
     if (separator && (!*separator || strpbrk(separator, "\".\n")))

@@ -91,7 +91,8 @@ static int find_value(const struct fields *fields)
     for (int i = 0; i + 2 < fields->count; i++) {
         const char *event = fields->at[i + 2];
         if (is_value(fields->at[i]) && !is_value(fields->at[i + 1]) &&
-            (isalnum((unsigned char)*event) || *event == '_') && !is_value(event) && !is_noise(event))
+            (isalnum((unsigned char)*event) || *event == '_') && !is_value(event) &&
+            !is_noise(event))
             return i;
     }
     return -1;
@@ -100,9 +101,8 @@ static int find_value(const struct fields *fields)
 static const char *place_kind(const char *place)
 {
     static const char *const kinds[][2] = {
-        {"CPU#", "cpu"},           {"S#", "socket"},         {"S#-D#", "die"},
-        {"S#-D#-C#", "core"},      {"S#-C#", "core"},        {"N#", "node"},
-        {"S#-D#-CLS#", "cluster"}, {"S#-D#-L#-ID#", "cache"},
+        {"CPU#", "cpu"},   {"S#", "socket"}, {"S#-D#", "die"},          {"S#-D#-C#", "core"},
+        {"S#-C#", "core"}, {"N#", "node"},   {"S#-D#-CLS#", "cluster"}, {"S#-D#-L#-ID#", "cache"},
     };
     char shape[16];
     size_t length = 0;
@@ -151,8 +151,8 @@ static bool find_layout(const struct fields *fields, struct layout *layout)
     size_t slashes = 0;
     do
         slashes += count_slashes(at[next++]);
-    while (next < fields->count &&
-           (slashes % 2 || (splits_names && *at[next] && !is_number(at[next]) && !is_noise(at[next]))));
+    while (next < fields->count && (slashes % 2 || (splits_names && *at[next] &&
+                                                    !is_number(at[next]) && !is_noise(at[next]))));
     *layout = (struct layout){place, place_end, value, next, -1, 0};
     if (!is_number(at[next]) && !is_noise(at[next]) && next + 2 < fields->count &&
         isdigit((unsigned char)*at[next + 1]))

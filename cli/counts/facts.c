@@ -21,7 +21,7 @@ enum tool_time tool_time_of(const char *event)
 
 static double scale_of_attrs(const pmutab_attrs *attrs, const char *unit)
 {
-    for (size_t i = 0; attrs && i < pmutab_attrs_count(attrs); i++) {
+    for (int i = 0; attrs && i < pmutab_attrs_count(attrs); i++) {
         char own[256];
         pmutab_attrs_text(attrs, i, PMUTAB_ATTR_UNIT, own, sizeof own);
         if (pmutab_attrs_number(attrs, i, PMUTAB_ATTR_EVENT) >= 0 && strcasecmp(own, unit) == 0)
@@ -54,7 +54,7 @@ static double scale_of_unit(const char *unit)
     return NAN;
 }
 
-static double count_cpus(const pmutab_machine *machine, const pmutab_attrs *attrs, size_t index)
+static double count_cpus(const pmutab_machine *machine, const pmutab_attrs *attrs, int index)
 {
     size_t count = 0;
     for (int cpu = -1; (cpu = pmutab_attrs_next_cpu(attrs, index, cpu)) >= 0;)
@@ -89,7 +89,7 @@ struct event_facts counts_event_facts(const struct counts *counts, struct counts
     if (!attrs || strcmp(source, "described") == 0)
         return facts;
     facts.pmu_count = facts.counter_count = 0;
-    for (size_t i = 0; i < pmutab_attrs_count(attrs); i++) {
+    for (int i = 0; i < pmutab_attrs_count(attrs); i++) {
         if (pmutab_attrs_number(attrs, i, PMUTAB_ATTR_EVENT) >= 0) {
             facts.pmu_count++;
             facts.counter_count += count_cpus(machine, attrs, i);

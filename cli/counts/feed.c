@@ -59,8 +59,8 @@ static int find_clash(const struct counts_feed *feed, int metric)
     const pmutab_metrics *metrics = feed->metrics;
     for (int a = -1; (a = pmutab_metric_next_need(metrics, metric, PMUTAB_NEED_INPUTS, a)) >= 0;) {
         const struct counts_match *loose = &feed->sources[a].match;
-        for (int b = -1; loose->stands_in &&
-                         (b = pmutab_metric_next_need(metrics, metric, PMUTAB_NEED_INPUTS, b)) >= 0;) {
+        for (int b = -1; loose->stands_in && (b = pmutab_metric_next_need(
+                                                  metrics, metric, PMUTAB_NEED_INPUTS, b)) >= 0;) {
             const struct counts_match *exact = &feed->sources[b].match;
             if (exact->count && !exact->stands_in && exact->events[0] == loose->events[0])
                 return a;
@@ -164,7 +164,8 @@ static void tally_scene(struct counts_feed *feed)
             continue;
         tally->row_count++;
         tally->printed += row->printed;
-        tally->count += isnan(row->count) ? row->printed / feed->facts[row->event].scale : row->count;
+        tally->count +=
+            isnan(row->count) ? row->printed / feed->facts[row->event].scale : row->count;
     }
 }
 
@@ -174,7 +175,8 @@ static void start_reading(struct counts_feed *feed)
     const struct counts *counts = feed->counts;
     const struct counts_scene *first = &counts->scenes[feed->scene];
     double measured = NAN;
-    for (feed->reading_end = feed->scene; feed->reading_end < counts->scene_count; feed->reading_end++) {
+    for (feed->reading_end = feed->scene; feed->reading_end < counts->scene_count;
+         feed->reading_end++) {
         const struct counts_scene *scene = &counts->scenes[feed->reading_end];
         if (scene->time != first->time && !(isnan(scene->time) && isnan(first->time)))
             break;

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const size_t decoding = JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES;
+static const size_t decoding =
+    JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES;
 
 static const char *text_of(const json_t *object, const char *key)
 {
@@ -45,11 +46,13 @@ static enum counts_verdict add_value(struct counts_reader *reader, const json_t 
 static enum counts_verdict take_plain(struct counts_reader *reader, json_t *object)
 {
     if (reader->counts->scene_count)
-        return counts_refuse(reader, "an object from event names to numbers must be the whole file");
+        return counts_refuse(reader,
+                             "an object from event names to numbers must be the whole file");
     counts_start_plain(reader);
     const char *key;
     json_t *value;
-    json_object_foreach (object, key, value) {
+    json_object_foreach(object, key, value)
+    {
         struct counts_entry entry = counts_blank_entry();
         entry.event = key;
         entry.row.pmu_count = entry.row.counter_count = 1;
@@ -95,8 +98,8 @@ static enum counts_verdict take_row(struct counts_reader *reader, const json_t *
     const json_t *value = json_object_get(object, "counter-value");
     if (value) {
         entry.time = number_of(object, "interval");
-        entry.row.counter_count =
-            small_number_of(object, json_object_get(object, "counters") ? "counters" : "aggregate-number");
+        entry.row.counter_count = small_number_of(
+            object, json_object_get(object, "counters") ? "counters" : "aggregate-number");
     } else {
         value = json_object_get(object, "value");
         entry.time = number_of(object, "time");
@@ -150,12 +153,14 @@ enum counts_verdict counts_read_json(struct counts_reader *reader, const char *t
         object = *used <= COUNTS_LINE_MAX ? load_start_of_row(text, *used) : NULL;
     }
     if (!object && window < size && (size_t)error.position >= window)
-        return counts_refuse(reader, "the JSON object is larger than %d MiB", COUNTS_JSON_MAX >> 20);
+        return counts_refuse(reader, "the JSON object is larger than %d MiB",
+                             COUNTS_JSON_MAX >> 20);
     if (!object) {
         reader->line += error.line > 0 ? (size_t)error.line - 1 : 0;
         return counts_refuse(reader, "this is not valid JSON: %s", error.text);
     }
-    enum counts_verdict verdict = is_row(object) ? take_row(reader, object) : take_plain(reader, object);
+    enum counts_verdict verdict =
+        is_row(object) ? take_row(reader, object) : take_plain(reader, object);
     json_decref(object);
     return verdict;
 }

@@ -17,10 +17,11 @@ struct counts_index {
     const struct counts *counts;
     const pmutab_machine *machine;
     struct known_event *events;
-    /* From modifiers and terms to {pmu: event}. Encodings are filed like terms, when first needed. */
+    /* From modifiers and terms to {pmu: event}. Encodings are filed like terms, when first needed.
+     */
     json_t *by_terms;
     bool has_encodings;
-    json_t *by_name; /* of a plain object */
+    json_t *by_name;             /* of a plain object */
     unsigned stand_in_modifiers; /* those of the file, if all that have any have the same */
 };
 
@@ -147,7 +148,7 @@ static char *describe_encoding(const pmutab_attrs *attrs, bool *generic)
     size_t size;
     FILE *out = cli_need(open_memstream(&text, &size));
     *generic = false;
-    for (size_t i = 0; attrs && i < pmutab_attrs_count(attrs); i++) {
+    for (int i = 0; attrs && i < pmutab_attrs_count(attrs); i++) {
         /* Later kernel headers give names to what older ones leave past the end. */
         union {
             struct perf_event_attr attr;
@@ -235,7 +236,8 @@ static bool find_parts(const struct counts_index *index, struct query query,
     json_t *by_pmu = filed_under(index, query.terms, query.modifiers);
     const char *pmu;
     json_t *event;
-    json_object_foreach (by_pmu, pmu, event) {
+    json_object_foreach(by_pmu, pmu, event)
+    {
         bool belongs = *query.pmu ? event_pmu_is_instance(pmu, query.pmu)
                                   : !is_merged_too(by_pmu, pmu) &&
                                         (!query.core_only || is_core_pmu(index, pmu));

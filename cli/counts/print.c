@@ -39,7 +39,8 @@ static json_t *place_to_json(const struct counts_place *place)
     bool numbered = strcmp(place->kind, "cpu") == 0 || strcmp(place->kind, "socket") == 0 ||
                     strcmp(place->kind, "node") == 0;
     const char *digits = strpbrk(place->name, "0123456789");
-    return numbered && digits ? json_integer(strtoll(digits, NULL, 10)) : cli_json_text(place->name);
+    return numbered && digits ? json_integer(strtoll(digits, NULL, 10))
+                              : cli_json_text(place->name);
 }
 
 void counts_print_json(const struct counts *counts, uint32_t scene,
@@ -60,8 +61,9 @@ void counts_print_json(const struct counts *counts, uint32_t scene,
 
 void counts_print_csv_header(const char *separator)
 {
-    static const char *const columns[] = {"time",  "place",  "cgroup", "pmu",       "name",  "parameter",
-                                          "value", "scaled", "unit",   "threshold", "reason"};
+    static const char *const columns[] = {"time", "place",     "cgroup", "pmu",
+                                          "name", "parameter", "value",  "scaled",
+                                          "unit", "threshold", "reason"};
     for (size_t i = 0; i < sizeof columns / sizeof *columns; i++)
         printf("%s%s", i ? separator : "", columns[i]);
     putchar('\n');

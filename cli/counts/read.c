@@ -10,7 +10,8 @@ enum {
     FOREIGN_LINES_SHOWN = 3,
 };
 
-/* The length of what stands between the objects of a JSON array, if an object or nothing follows. */
+/* The length of what stands between the objects of a JSON array, if an object or nothing follows.
+ */
 static size_t array_punctuation(const char *text)
 {
     size_t length = strspn(text, "[], \t");
@@ -75,9 +76,10 @@ static bool read_text(struct counts_reader *reader, const char *text, size_t siz
                  foreign_count - FOREIGN_LINES_SHOWN);
     if (reader->counts->scene_count)
         return true;
-    cli_fail("%s holds no counts; expected a JSON object from event names to numbers, or the output "
-             "of perf stat -x or -j without --metric-only",
-             reader->label);
+    cli_fail(
+        "%s holds no counts; expected a JSON object from event names to numbers, or the output "
+        "of perf stat -x or -j without --metric-only",
+        reader->label);
     return false;
 }
 

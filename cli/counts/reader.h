@@ -63,7 +63,8 @@ enum counts_number {
 enum counts_number counts_parse_number(const char *text, double *value);
 
 /* The same, or perf's words for no count. `dot_is_decimal` settles 1.234. */
-enum counts_number counts_parse_value(const char *text, bool dot_is_decimal, struct counts_row *row);
+enum counts_number counts_parse_value(const char *text, bool dot_is_decimal,
+                                      struct counts_row *row);
 
 /* Reports a value that is no number, or an ambiguous one. */
 enum counts_verdict counts_refuse_value(const struct counts_reader *reader, enum counts_number kind,

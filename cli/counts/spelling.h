@@ -10,8 +10,8 @@ struct event_spelling {
     char *terms; /* or the event's name */
     /* In `a/terms/`, a may be an event as well as a PMU: then these are the terms, on any PMU. */
     char *terms_with_head;
-    char *label; /* from name=, which perf prints in place of the event */
-    char *bare;  /* as typed, without modifiers: something to encode */
+    char *label;        /* from name=, which perf prints in place of the event */
+    char *bare;         /* as typed, without modifiers: something to encode */
     unsigned modifiers; /* a bit for each one that changes what is counted */
 };
 

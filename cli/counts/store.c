@@ -50,7 +50,8 @@ static uint32_t number_of(json_t *numbers, const char *first, const char *second
 static uint32_t event_of(struct counts_reader *reader, const struct counts_entry *entry)
 {
     struct counts *counts = reader->counts;
-    uint32_t event = number_of(reader->event_numbers, entry->event, entry->unit, counts->event_count);
+    uint32_t event =
+        number_of(reader->event_numbers, entry->event, entry->unit, counts->event_count);
     if (event == counts->event_count) {
         counts->events = make_room(counts->events, counts->event_count++, sizeof *counts->events);
         counts->events[event] =

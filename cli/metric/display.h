@@ -24,7 +24,8 @@ struct metric_report {
  * marked, in colour if `out` is a terminal and NO_COLOR is not set. */
 void metric_print_table(FILE *out, const struct metric_report *report);
 
-/* One metric as `kind`, `pmu`, `name`, `parameter`, `value`, `scaled`, `unit`, `threshold` and `reason`. */
+/* One metric as `kind`, `pmu`, `name`, `parameter`, `value`, `scaled`, `unit`, `threshold` and
+ * `reason`. */
 json_t *metric_to_json(const struct metric_report *report, int metric);
 
 /* Why a metric has no value, or "". Returns the buffer. */

@@ -7,10 +7,12 @@
 #include <jansson.h>
 #include <stdio.h>
 
-void metric_print_explanation(FILE *out, const pmutab_metrics *metrics, int metric);
+void metric_print_explanation(FILE *out, const pmutab_machine *machine,
+                              const pmutab_metrics *metrics, int metric);
 
 /* Adds `metrics` (each with `name`, `expr` and `uses`), `uses`, `events`, `threshold_events`,
  * `constants` and `event_list`. */
-void metric_add_explanation(json_t *object, const pmutab_metrics *metrics, int metric);
+void metric_add_explanation(json_t *object, const pmutab_machine *machine,
+                            const pmutab_metrics *metrics, int metric);
 
 #endif

@@ -40,7 +40,8 @@ static int level_of(const char *groups)
         if (level == LEVEL_NONE && strncasecmp(group, "Topdown", strlen("Topdown")) == 0)
             level = LEVEL_UNSTATED;
         for (size_t i = 0; i < sizeof families / sizeof *families; i++)
-            if (length == strlen(families[i]) + 1 && strncasecmp(group, families[i], length - 1) == 0 &&
+            if (length == strlen(families[i]) + 1 &&
+                strncasecmp(group, families[i], length - 1) == 0 &&
                 isdigit((unsigned char)group[length - 1]))
                 level = group[length - 1] - '0';
     }
@@ -126,7 +127,8 @@ static void join_families(const pmutab_metrics *metrics, struct node *nodes, int
     json_decref(by_name);
 }
 
-static struct outline_line *list_family(const struct node *node, int depth, struct outline_line *line)
+static struct outline_line *list_family(const struct node *node, int depth,
+                                        struct outline_line *line)
 {
     *line++ = (struct outline_line){node->metric, depth, node->level != LEVEL_NONE};
     for (const struct node *child = node->first_child; child; child = child->next_sibling)

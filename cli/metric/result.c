@@ -8,9 +8,11 @@ char *metric_input_name(const pmutab_metrics *metrics, int input)
 {
     pmutab_input_kind kind = pmutab_input_kind_of(metrics, input);
     const char *name = pmutab_input_string(
-        metrics, input, kind == PMUTAB_INPUT_CONSTANT ? PMUTAB_INPUT_FIELD_NAME : PMUTAB_INPUT_FIELD_EVENT);
+        metrics, input,
+        kind == PMUTAB_INPUT_CONSTANT ? PMUTAB_INPUT_FIELD_NAME : PMUTAB_INPUT_FIELD_EVENT);
     if (kind == PMUTAB_INPUT_SOURCE_COUNT || kind == PMUTAB_INPUT_AGGR_NR)
-        return cli_format("%s(%s)", kind == PMUTAB_INPUT_AGGR_NR ? "aggr_nr" : "source_count", name);
+        return cli_format("%s(%s)", kind == PMUTAB_INPUT_AGGR_NR ? "aggr_nr" : "source_count",
+                          name);
     return cli_format("%s", name);
 }
 
@@ -26,10 +28,11 @@ const char *metric_reason(const struct metric_report *report, int metric, char *
         free(name);
     } else {
         bool own = result->origin == metric;
-        snprintf(buffer, size, "%s%s%s",
-                 result->outcome == PMUTAB_OUTCOME_DIVISION_BY_ZERO ? "division by zero" : "undefined",
-                 own ? "" : " in ",
-                 own ? "" : pmutab_metric_string(report->metrics, result->origin, PMUTAB_METRIC_NAME));
+        snprintf(
+            buffer, size, "%s%s%s",
+            result->outcome == PMUTAB_OUTCOME_DIVISION_BY_ZERO ? "division by zero" : "undefined",
+            own ? "" : " in ",
+            own ? "" : pmutab_metric_string(report->metrics, result->origin, PMUTAB_METRIC_NAME));
     }
     return buffer;
 }
@@ -46,12 +49,14 @@ json_t *metric_to_json(const struct metric_report *report, int metric)
     if (*parameter)
         cli_json_set(object, "parameter", json_integer(strtol(parameter, NULL, 10)));
     cli_json_set(object, "value", cli_json_number(result->value));
-    cli_json_set(object, "scaled", cli_json_number(result->value * pmutab_metric_scale(metrics, metric)));
+    cli_json_set(object, "scaled",
+                 cli_json_number(result->value * pmutab_metric_scale(metrics, metric)));
     cli_json_set_text(object, "unit", pmutab_metric_string(metrics, metric, PMUTAB_METRIC_UNIT));
     if (result->threshold == PMUTAB_THRESHOLD_UNKNOWN)
         cli_json_set(object, "threshold", json_null());
     else if (result->threshold != PMUTAB_THRESHOLD_NONE)
-        cli_json_set(object, "threshold", json_boolean(result->threshold == PMUTAB_THRESHOLD_CROSSED));
+        cli_json_set(object, "threshold",
+                     json_boolean(result->threshold == PMUTAB_THRESHOLD_CROSSED));
     char reason[METRIC_REASON_SIZE];
     cli_json_set_text(object, "reason", metric_reason(report, metric, reason, sizeof reason));
     return object;

@@ -10,8 +10,10 @@ static bool take(const struct cli *cli, const char *text, struct metric_settings
     char *end = NULL;
     double value = equals ? strtod(equals + 1, &end) : NAN;
     if (!isfinite(value) || end == equals + 1 || *end) {
-        cli_usage_error(cli, "--set takes a name and a number with a decimal point, as in "
-                             "smt_on=1, not '%s'", text);
+        cli_usage_error(cli,
+                        "--set takes a name and a number with a decimal point, as in "
+                        "smt_on=1, not '%s'",
+                        text);
         return false;
     }
     char *name = cli_need(strndup(text, strcspn(text, " =")));

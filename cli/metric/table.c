@@ -117,8 +117,10 @@ void metric_print_table(FILE *out, const struct metric_report *report)
         table.name_width = widen(table.name_width, label);
         free(label);
         if (lines[i].top_down)
-            table.unit_width = widen(table.unit_width, text_of(&table, lines[i].metric, PMUTAB_METRIC_UNIT));
-        names_pmus |= strcmp(text_of(&table, lines[i].metric, PMUTAB_METRIC_PMU), "default_core") != 0;
+            table.unit_width =
+                widen(table.unit_width, text_of(&table, lines[i].metric, PMUTAB_METRIC_UNIT));
+        names_pmus |=
+            strcmp(text_of(&table, lines[i].metric, PMUTAB_METRIC_PMU), "default_core") != 0;
     }
     const char *heading = "";
     for (int i = 0; i < count; i++) {

@@ -82,7 +82,12 @@ pmutab_status pmt_machine_has_event(struct pmt_builder *builder, bool *has)
 bool pmt_caller_has_event(const struct pmt_builder *builder)
 {
     const pmutab_metrics_options *options = &builder->options;
-    return options->has_event && options->has_event(options->context, builder->event);
+    if (!options->has_event)
+        return false;
+    /* Counts may be named as the formula names them, without the PMU. */
+    return options->has_event(options->context, builder->event) ||
+           (strcmp(builder->name, builder->event) != 0 &&
+            options->has_event(options->context, builder->name));
 }
 
 bool pmt_event_is_latency(const struct pmt_builder *builder)

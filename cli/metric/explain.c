@@ -1,0 +1,162 @@
+#include "metric/explain.h"
+
+#include "metric/event_list.h"
+#include "output.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    INDENT = 2,
+};
+
+enum need_group {
+    NEEDED_EVENTS,
+    NEEDED_FOR_THRESHOLD,
+    NEEDED_CONSTANTS,
+    NEED_GROUPS,
+};
+
+static const struct {
+    const char *key;
+    const char *heading;
+} need_groups[NEED_GROUPS] = {
+    [NEEDED_EVENTS] = {"events", "Events:"},
+    [NEEDED_FOR_THRESHOLD] = {"threshold_events", "Further events for the threshold:"},
+    [NEEDED_CONSTANTS] = {"constants", "Constants that the machine does not give:"},
+};
+
+static const char *name_of(const pmutab_metrics *metrics, int metric)
+{
+    return pmutab_metric_string(metrics, metric, PMUTAB_METRIC_NAME);
+}
+
+static int next_used(const pmutab_metrics *metrics, int metric, int previous)
+{
+    return pmutab_metric_next_need(metrics, metric, PMUTAB_NEED_METRICS, previous);
+}
+
+static bool *no_metric_seen(const pmutab_metrics *metrics)
+{
+    return cli_need(
+        calloc((size_t)pmutab_metrics_count(metrics, PMUTAB_METRICS_ALL), sizeof(bool)));
+}
+
+/* The names in one group of what a metric needs, each once. */
+static json_t *list_needs(const pmutab_metrics *metrics, int metric, enum need_group group)
+{
+    json_t *names = cli_need(json_array());
+    json_t *seen = cli_need(json_object());
+    const pmutab_need needs[] = {PMUTAB_NEED_INPUTS, PMUTAB_NEED_THRESHOLD_INPUTS};
+    for (int pass = 0; pass < 2; pass++) {
+        for (int input = -1;
+             (input = pmutab_metric_next_need(metrics, metric, needs[pass], input)) >= 0;) {
+            const char *name = pmutab_input_string(metrics, input, PMUTAB_INPUT_FIELD_EVENT);
+            enum need_group own = pass == 0 ? NEEDED_EVENTS : NEEDED_FOR_THRESHOLD;
+            if (!*name) {
+                name = pmutab_input_string(metrics, input, PMUTAB_INPUT_FIELD_NAME);
+                own = NEEDED_CONSTANTS;
+            }
+            if (own == group && !json_object_get(seen, name))
+                cli_json_append(names, cli_json_text(name));
+            cli_json_set(seen, name, json_true());
+        }
+    }
+    json_decref(seen);
+    return names;
+}
+
+/* A metric is unfolded only where it first appears, or the tree could double at every level. */
+static void print_tree(FILE *out, const pmutab_metrics *metrics, int metric, int depth, bool *seen)
+{
+    int indent = INDENT * (depth + 2);
+    for (int used = -1; (used = next_used(metrics, metric, used)) >= 0;) {
+        if (seen[used]) {
+            cli_print(out, "%*s%s (above)\n", indent, "", name_of(metrics, used));
+            continue;
+        }
+        seen[used] = true;
+        int column = cli_print(out, "%*s%s = ", indent, "", name_of(metrics, used));
+        cli_wrap(out, column, indent + 3 * INDENT,
+                 pmutab_metric_string(metrics, used, PMUTAB_METRIC_EXPR));
+        print_tree(out, metrics, used, depth + 1, seen);
+    }
+}
+
+static void print_command(FILE *out, const char *list, bool system_wide)
+{
+    fprintf(out, "%*sTo count them:\n%*sperf stat -x ';' %s-e '", INDENT, "", 2 * INDENT, "",
+            system_wide ? "-a " : "");
+    while (*list) {
+        size_t length = strcspn(list, "'");
+        cli_print(out, "%.*s", (int)length, list);
+        for (list += length; *list == '\''; list++)
+            fputs("'\\''", out);
+    }
+    fputs("' -- COMMAND\n", out);
+}
+
+void metric_print_explanation(FILE *out, const pmutab_machine *machine,
+                              const pmutab_metrics *metrics, int metric)
+{
+    if (next_used(metrics, metric, -1) >= 0) {
+        bool *seen = no_metric_seen(metrics);
+        fprintf(out, "%*sMetrics under it:\n", INDENT, "");
+        print_tree(out, metrics, metric, 0, seen);
+        free(seen);
+    }
+    for (int group = 0; group < NEED_GROUPS; group++) {
+        json_t *names = list_needs(metrics, metric, (enum need_group)group);
+        if (json_array_size(names))
+            fprintf(out, "%*s%s\n", INDENT, "", need_groups[group].heading);
+        for (size_t i = 0; i < json_array_size(names); i++)
+            cli_print(out, "%*s%s\n", 2 * INDENT, "", json_string_value(json_array_get(names, i)));
+        json_decref(names);
+    }
+    bool system_wide;
+    char *list = metric_event_list(machine, metrics, metric, &system_wide);
+    if (*list)
+        print_command(out, list, system_wide);
+    free(list);
+}
+
+static json_t *names_used(const pmutab_metrics *metrics, int metric)
+{
+    json_t *names = cli_need(json_array());
+    for (int used = -1; (used = next_used(metrics, metric, used)) >= 0;)
+        cli_json_append(names, cli_json_text(name_of(metrics, used)));
+    return names;
+}
+
+static void add_metrics(json_t *array, const pmutab_metrics *metrics, int metric, bool *seen)
+{
+    for (int used = -1; (used = next_used(metrics, metric, used)) >= 0;) {
+        if (seen[used])
+            continue;
+        seen[used] = true;
+        json_t *object = cli_need(json_object());
+        cli_json_set_text(object, "name", name_of(metrics, used));
+        cli_json_set_text(object, "expr", pmutab_metric_string(metrics, used, PMUTAB_METRIC_EXPR));
+        cli_json_set(object, "uses", names_used(metrics, used));
+        cli_json_append(array, object);
+        add_metrics(array, metrics, used, seen);
+    }
+}
+
+void metric_add_explanation(json_t *object, const pmutab_machine *machine,
+                            const pmutab_metrics *metrics, int metric)
+{
+    json_t *under = cli_need(json_array());
+    bool *seen = no_metric_seen(metrics);
+    add_metrics(under, metrics, metric, seen);
+    free(seen);
+    cli_json_set(object, "uses", names_used(metrics, metric));
+    cli_json_set(object, "metrics", under);
+    for (int group = 0; group < NEED_GROUPS; group++)
+        cli_json_set(object, need_groups[group].key,
+                     list_needs(metrics, metric, (enum need_group)group));
+    bool system_wide;
+    char *list = metric_event_list(machine, metrics, metric, &system_wide);
+    cli_json_set_text(object, "event_list", list);
+    free(list);
+}
