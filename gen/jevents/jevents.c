@@ -3,6 +3,7 @@
 #include "arena.h"
 #include "core/limits.h"
 #include "jevents/embedded.h"
+#include "jevents/extents.h"
 #include "jevents/respell.h"
 #include "load/load.h"
 #include "output.h"
@@ -139,22 +140,36 @@ static unsigned char *make_image(struct arena *arena, const struct request *requ
     return image;
 }
 
+static bool write_tables(FILE *out, const unsigned char *image, size_t size)
+{
+    pmutab_error error;
+    pmutab_db *db = pmutab_db_open_memory(image, size, &error);
+    if (!db) {
+        fprintf(stderr, "pmutab-gen: error: %s\n", error.message);
+        return false;
+    }
+    fprintf(out, "%s\n", (const char *)jevents_embedded_source);
+    write_extents(out, db);
+    fputs("\n/* ==== pmutab: the image ==== */\n", out);
+    pack_write_c(out, "glue_image", image, size);
+    pmutab_db_close(db);
+    return true;
+}
+
 static bool write_sources(struct name_list paths, const unsigned char *image, size_t size)
 {
     struct output outputs[2];
-    if (!output_open(&outputs[0], paths.names[0]))
-        return false;
-    if (paths.count > 1) {
-        if (!output_open(&outputs[1], paths.names[1])) {
-            output_discard(&outputs[0]);
-            return false;
-        }
-        fputs(empty_source, outputs[1].stream);
+    size_t opened = 0;
+    while (opened < paths.count && output_open(&outputs[opened], paths.names[opened]))
+        opened++;
+    if (opened == paths.count && write_tables(outputs[0].stream, image, size)) {
+        if (opened > 1)
+            fputs(empty_source, outputs[1].stream);
+        return output_commit(outputs, opened);
     }
-    fprintf(outputs[0].stream, "%s\n/* ==== pmutab: the image ==== */\n",
-            (const char *)jevents_embedded_source);
-    pack_write_c(outputs[0].stream, "glue_image", image, size);
-    return output_commit(outputs, paths.count);
+    while (opened > 0)
+        output_discard(&outputs[--opened]);
+    return false;
 }
 
 static int refuse_usage(const char *reason)

@@ -27,7 +27,7 @@ static struct glue_section *glue_seek(struct glue_section *section, struct perf_
 static struct glue_section *glue_first_events(const struct pmu_events_table *table,
                                               struct perf_pmu *pmu)
 {
-    return table ? glue_seek(glue_sections(&table->list), pmu) : NULL;
+    return table ? glue_seek(table->sections, pmu) : NULL;
 }
 
 /* Metrics and groups, unlike events, are found in their own letter case only. */
@@ -43,7 +43,7 @@ static const struct glue_table *glue_table_for_pmu(struct perf_pmu *pmu)
 {
 #if GLUE_LINUX_7
     const struct glue_table *common = glue_common_table();
-    struct glue_section *section = pmu && common ? glue_sections(&common->events.list) : NULL;
+    struct glue_section *section = pmu && common ? common->events.sections : NULL;
     for (; section; section = section->next)
         if (strcmp(section->pmu, pmu->name) == 0)
             return common;
@@ -166,7 +166,7 @@ int pmu_metrics_table__for_each_metric(const struct pmu_metrics_table *table, pm
                                        void *data)
 {
     int result = 0;
-    struct glue_section *section = table ? glue_sections(&table->list) : NULL;
+    struct glue_section *section = table ? table->sections : NULL;
     for (; section && !result; section = section->next) {
         const struct glue_entry *const *entries = glue_entries(section);
         for (size_t i = 0; i < section->count && !result; i++)
@@ -201,7 +201,7 @@ const char *describe_metricgroup(const char *group)
     const char *description = NULL;
     const struct glue_table *table;
     for (int i = 0; (table = glue_table_at(i)); i++) {
-        struct glue_section *section = glue_sections(&table->groups);
+        struct glue_section *section = table->groups;
         const struct glue_entry *entry = section ? glue_find_exactly(section, group) : NULL;
         if (entry)
             description = entry->metric.desc;
@@ -236,7 +236,7 @@ int pmu_metrics_table__iterate_tables(pmu_metrics_table_iter_t fn, void *data)
     int result = 0;
     const struct glue_table *table;
     for (int i = 0; !result && (table = glue_table_at(i)); i++)
-        if (table->role != GLUE_UNUSED && glue_sections(&table->metrics.list))
+        if (table->role != GLUE_UNUSED && table->metrics.sections)
             result = fn(&table->metrics, data);
     return result;
 }
@@ -245,7 +245,7 @@ int pmu_metrics_table__find_metric(const struct pmu_metrics_table *table, struct
                                    const char *metric, pmu_metric_iter_fn fn, void *data)
 {
     int result = PMU_METRICS__NOT_FOUND;
-    struct glue_section *section = table ? glue_seek(glue_sections(&table->list), pmu) : NULL;
+    struct glue_section *section = table ? glue_seek(table->sections, pmu) : NULL;
     for (; section && result == PMU_METRICS__NOT_FOUND; section = glue_seek(section->next, pmu)) {
         const struct glue_entry *entry = glue_find_exactly(section, metric);
         if (entry)

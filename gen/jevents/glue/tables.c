@@ -11,13 +11,8 @@
 extern const unsigned char glue_image[];
 extern const size_t glue_image_size;
 
-struct glue_index {
-    bool built;
-    struct glue_section *sections;
-};
-
 static pthread_once_t glue_once = PTHREAD_ONCE_INIT;
-static pthread_mutex_t glue_lock = PTHREAD_MUTEX_INITIALIZER; /* over indexes and sections */
+static pthread_mutex_t glue_lock = PTHREAD_MUTEX_INITIALIZER; /* over what sections decode */
 static pmutab_db *glue_db;
 static struct glue_table *glue_tables;
 static int glue_common = -1;
@@ -47,21 +42,31 @@ static char *glue_identifier(const char *prefix, const char *table)
     return name;
 }
 
-static struct glue_list glue_new_list(int table, pmutab_kind kind)
-{
-    return (struct glue_list){table, kind, glue_must(calloc(1, sizeof(struct glue_index)))};
-}
-
 static struct glue_table glue_new_table(int table)
 {
     const char *name = pmutab_db_table_name(glue_db, table);
     const char *last = strrchr(name, '/');
     return (struct glue_table){
         .role = last && strcmp(last, "/sys") == 0 ? GLUE_SYS : GLUE_UNUSED,
-        .events = {glue_new_list(table, PMUTAB_KIND_EVENT), glue_identifier("pmu_events__", name)},
-        .metrics = {glue_new_list(table, PMUTAB_KIND_METRIC), glue_identifier("", name)},
-        .groups = glue_new_list(table, PMUTAB_KIND_GROUP),
+        .events.name = glue_identifier("pmu_events__", name),
+        .metrics.name = glue_identifier("", name),
     };
+}
+
+static void glue_add_section(const struct glue_extent *extent)
+{
+    struct glue_section *section = glue_must(malloc(sizeof *section));
+    *section = (struct glue_section){.count = extent->count, .first = extent->first};
+    section->first.db = glue_db;
+    section->pmu = pmt_record_plain(&section->first, PMUTAB_FIELD_PMU);
+
+    struct glue_table *table = &glue_tables[pmt_record_table(&section->first)];
+    pmutab_kind kind = pmutab_record_kind(&section->first);
+    struct glue_section **head = kind == PMUTAB_KIND_EVENT    ? &table->events.sections
+                                 : kind == PMUTAB_KIND_METRIC ? &table->metrics.sections
+                                                              : &table->groups;
+    section->next = *head;
+    *head = section;
 }
 
 static bool glue_next_row(pmutab_record *row)
@@ -80,6 +85,11 @@ static void glue_open(void)
     glue_tables = glue_must(calloc((size_t)count + 1, sizeof *glue_tables));
     for (int table = 0; table < count; table++)
         glue_tables[table] = glue_new_table(table);
+    size_t extents = 0;
+    while (glue_extents[extents].count)
+        extents++;
+    while (extents > 0)
+        glue_add_section(&glue_extents[--extents]);
     for (pmutab_record row = {0}; glue_next_row(&row);)
         glue_tables[pmt_record_table(&row)].role = GLUE_CORE;
     if (GLUE_LINUX_7)
@@ -129,41 +139,6 @@ const struct glue_table *glue_match_cpuid(const char *arch, const char *cpuid)
     return found;
 }
 
-static struct glue_section *glue_section_for(const struct glue_list *list, const char *pmu)
-{
-    struct glue_section **link = &list->index->sections;
-    while (*link && strcmp((*link)->pmu, pmu) < 0)
-        link = &(*link)->next;
-    if (!*link || strcmp((*link)->pmu, pmu) != 0) {
-        struct glue_section *section = glue_must(malloc(sizeof *section));
-        *section = (struct glue_section){.pmu = pmu, .list = list, .next = *link};
-        *link = section;
-    }
-    return *link;
-}
-
-static void glue_build_index(const struct glue_list *list)
-{
-    struct glue_section *section = NULL;
-    pmutab_record record = {0};
-    while (pmutab_db_next(glue_db, list->table, list->kind, NULL, NULL, &record)) {
-        const char *pmu = pmt_record_plain(&record, PMUTAB_FIELD_PMU);
-        if (!section || section->pmu != pmu)
-            section = glue_section_for(list, pmu);
-        section->count++;
-    }
-    list->index->built = true;
-}
-
-struct glue_section *glue_sections(const struct glue_list *list)
-{
-    pthread_mutex_lock(&glue_lock);
-    if (!list->index->built)
-        glue_build_index(list);
-    pthread_mutex_unlock(&glue_lock);
-    return list->index->sections;
-}
-
 static int glue_compare_entries(const void *a, const void *b)
 {
     return strcmp(((const struct glue_entry *)a)->name, ((const struct glue_entry *)b)->name);
@@ -193,14 +168,15 @@ static const struct glue_entry *glue_entry_for(struct glue_section *section,
 
 const struct glue_entry *const *glue_entries(struct glue_section *section)
 {
-    const struct glue_list *list = section->list;
     pthread_mutex_lock(&glue_lock);
     if (!section->sorted) {
         const size_t size = sizeof(const struct glue_entry *);
         section->sorted = glue_must(calloc(section->count, size));
-        pmutab_record record = {0};
+        pmutab_record record = section->first;
         for (size_t i = 0; i < section->count; i++) {
-            pmutab_db_next(glue_db, list->table, list->kind, section->pmu, NULL, &record);
+            if (i > 0)
+                pmutab_db_next(glue_db, pmt_record_table(&record), pmutab_record_kind(&record),
+                               section->pmu, NULL, &record);
             section->sorted[i] = glue_entry_for(section, &record);
         }
         qsort(section->sorted, section->count, size, glue_compare_entry_pointers);
@@ -211,9 +187,9 @@ const struct glue_entry *const *glue_entries(struct glue_section *section)
 
 const struct glue_entry *glue_find(struct glue_section *section, const char *name)
 {
-    const struct glue_list *list = section->list;
     pmutab_record record;
-    if (!name || !pmutab_db_find(glue_db, list->table, list->kind, section->pmu, name, &record))
+    if (!name || !pmutab_db_find(glue_db, pmt_record_table(&section->first),
+                                 pmutab_record_kind(&section->first), section->pmu, name, &record))
         return NULL;
     pthread_mutex_lock(&glue_lock);
     const struct glue_entry *entry = glue_entry_for(section, &record);

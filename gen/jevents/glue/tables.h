@@ -22,30 +22,32 @@ struct glue_entry {
     };
 };
 
-/* The records of one kind that one table has for one PMU pattern. */
+/* The records of one kind that one table has for one PMU pattern, as the generator counted them. */
+struct glue_extent {
+    size_t count;
+    pmutab_record first; /* lacks its db */
+};
+
+/* By table, kind and PMU pattern. The last has a count of 0. */
+extern const struct glue_extent glue_extents[];
+
+/* An extent, and what has been decoded of it. */
 struct glue_section {
     const char *pmu;
     size_t count;
-    const struct glue_list *list;
+    pmutab_record first;
     void *decoded;                    /* a tsearch tree of entries */
     const struct glue_entry **sorted; /* all of them, once they have been walked */
-    struct glue_section *next;
-};
-
-/* One table's records of one kind. */
-struct glue_list {
-    int table;
-    pmutab_kind kind;
-    struct glue_index *index;
+    struct glue_section *next;        /* of the same table and kind, in the order of patterns */
 };
 
 struct pmu_events_table {
-    struct glue_list list;
+    struct glue_section *sections;
     char *name;
 };
 
 struct pmu_metrics_table {
-    struct glue_list list;
+    struct glue_section *sections;
     char *name;
 };
 
@@ -59,7 +61,7 @@ struct glue_table {
     enum glue_role role;
     struct pmu_events_table events;
     struct pmu_metrics_table metrics;
-    struct glue_list groups;
+    struct glue_section *groups;
 };
 
 /* In the order of their names; NULL past the last. */
@@ -68,9 +70,6 @@ const struct glue_table *glue_table_at(int table);
 /* Each gives NULL for none. An `arch` of NULL means any. */
 const struct glue_table *glue_common_table(void);
 const struct glue_table *glue_match_cpuid(const char *arch, const char *cpuid);
-
-/* In the order of their PMU patterns. */
-struct glue_section *glue_sections(const struct glue_list *list);
 
 /* The section's `count` entries, in the byte order of their names. */
 const struct glue_entry *const *glue_entries(struct glue_section *section);

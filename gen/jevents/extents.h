@@ -1,0 +1,13 @@
+/* perf counts each PMU's events whenever it starts. The generator does that for it, so that the
+ * glue need not walk a table. */
+#ifndef GEN_JEVENTS_EXTENTS_H
+#define GEN_JEVENTS_EXTENTS_H
+
+#include <pmutab/db.h>
+
+#include <stdio.h>
+
+/* Defines glue_extents, which glue/tables.h declares. */
+void write_extents(FILE *out, const pmutab_db *db);
+
+#endif
