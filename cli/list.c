@@ -175,7 +175,8 @@ const struct cli_command cli_list_command = {
     .operands = "[PATTERN]...",
     .description =
         "List the machine's events by topic, and its metrics. Events that only the kernel names "
-        "have the topic 'kernel'.\n"
+        "have the topic 'kernel'. Those marked 'PMU absent' cannot be counted here, as in many "
+        "virtual machines.\n"
         "\n"
         "A PATTERN is a glob for the whole name or, without *, ? or [, any part of it. Letter case "
         "never matters. Repeating a pattern or a filter gives alternatives. The exit status is 1 "

@@ -80,6 +80,14 @@ static json_t *pmu_names(const pmutab_pmu *const *pmus, size_t count)
     return names;
 }
 
+/* Whether an event that found no PMU should have. A cpuid alone says little of PMUs. */
+static bool misses_pmu(const pmutab_machine *machine, const json_t *event)
+{
+    char source[sizeof "described"];
+    pmutab_machine_text(machine, PMUTAB_MACHINE_SOURCE, source, sizeof source);
+    return strcmp(source, "described") != 0 && strcmp(cli_entry_text(event, "pmu"), "tool") != 0;
+}
+
 static pmutab_status add_records(json_t *entries, const pmutab_machine *machine, pmutab_kind kind,
                                  const char *name, pmutab_error *error)
 {
@@ -96,6 +104,8 @@ static pmutab_status add_records(json_t *entries, const pmutab_machine *machine,
             return status;
         json_t *entry = cli_record_json(&record);
         cli_json_set(entry, "pmus", pmu_names(pmus, count));
+        if (!count && kind == PMUTAB_KIND_EVENT && misses_pmu(machine, entry))
+            cli_json_set(entry, "pmu_absent", json_true());
         cli_json_append(entries, entry);
     }
     return status == PMUTAB_ERROR_NOT_FOUND ? PMUTAB_OK : status;

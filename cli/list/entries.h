@@ -1,6 +1,7 @@
 /* What a machine offers, as `list` and `show` see it. An entry is the JSON object of a record, of
  * an event that only the kernel lists, or of a metric group. "pmus" names the machine's PMUs that
- * an event or metric is for, and "metrics" a group's members. */
+ * an event or metric is for, "pmu_absent" marks an event that has none, and "metrics" names a
+ * group's members. */
 #ifndef CLI_LIST_ENTRIES_H
 #define CLI_LIST_ENTRIES_H
 

@@ -87,10 +87,11 @@ static bool read_alike(const json_t *a, const json_t *b, enum cli_list_form form
     for (size_t i = 0; i < count; i++)
         if (strcmp(cli_entry_text(a, keys[i]), cli_entry_text(b, keys[i])) != 0)
             return false;
-    return json_object_get(a, "deprecated") == json_object_get(b, "deprecated");
+    return json_object_get(a, "deprecated") == json_object_get(b, "deprecated") &&
+           json_object_get(a, "pmu_absent") == json_object_get(b, "pmu_absent");
 }
 
-/* The PMUs of some rows that read alike, and whether they are deprecated. */
+/* The PMUs of some rows that read alike, and what stands against using them. */
 static char *describe_tags(const struct row *rows, size_t count)
 {
     json_t *tags = cli_need(json_array());
@@ -100,6 +101,8 @@ static char *describe_tags(const struct row *rows, size_t count)
         if (*pmu && !repeated && strcmp(pmu, "default_core") != 0)
             cli_json_append(tags, cli_json_text(pmu));
     }
+    if (json_object_get(rows->entry, "pmu_absent"))
+        cli_json_append(tags, cli_json_text("PMU absent"));
     if (json_object_get(rows->entry, "deprecated"))
         cli_json_append(tags, cli_json_text("deprecated"));
     char *text = cli_join_names(tags);
