@@ -7,6 +7,7 @@ target_compile_options(pmutab-gen-parts PUBLIC -iquote${CMAKE_CURRENT_SOURCE_DIR
 target_include_directories(pmutab-gen-parts PUBLIC
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/runtime)
 target_link_libraries(pmutab-gen-parts PUBLIC jansson::jansson Threads::Threads m)
+include(check/embed.cmake)
 include(jevents/embed.cmake OPTIONAL)
 
 add_executable(pmutab-gen main.c)

@@ -1,5 +1,8 @@
 #include "check/check.h"
 
+#include "check/known.h"
+#include "check/sysroot.h"
+
 struct member_place entry_place(const struct entry *entry, enum key key)
 {
     return object_place(&(struct object){.file = entry->file, .offset = entry->offset}, key);
@@ -30,8 +33,52 @@ static void check_folder(const struct table *table, struct diagnostics *diagnost
                  folder->name + strlen(folder->arch->name) + 1, folder->arch->name);
 }
 
+/* The library applies a sys table's records by Compat alone. */
+static void check_sys_records(const struct table *table, struct diagnostics *diagnostics)
+{
+    for (size_t at = 0; at < table->entries.count; at++) {
+        const struct entry *entry = table->entries.items[at];
+        const struct catalog_record *record = &entry->definition->record;
+        if (record->kind != PMUTAB_KIND_EVENT && record->kind != PMUTAB_KIND_METRIC)
+            continue;
+        *map_slot(&table->folder->arch->sys_names, entry->definition->folded) = (void *)entry;
+        if (!record->text[PMUTAB_FIELD_COMPAT] && !table->incomplete)
+            diagnose(diagnostics, SEVERITY_WARNING, "missing-compat", entry_name_place(entry),
+                     "without Compat, a record in a sys folder attaches to no PMU; add a pattern "
+                     "for the PMU's identifier");
+    }
+}
+
+static void check_part(void *context, size_t index, unsigned worker_index)
+{
+    struct load *load = context;
+    struct worker *worker = &load->workers[worker_index];
+    if (index < load->archs.count) {
+        const struct arch *arch = load->archs.items[index];
+        if (arch->row_count)
+            check_rows(load->rows.items + arch->first_row, arch->row_count, &worker->diagnostics);
+        return;
+    }
+    const struct table *table = load->tables.items[index - load->archs.count];
+    check_widths(load->known, table, worker);
+    if (table->metrics.count) {
+        check_names(load->known, table, worker);
+        check_cycles(load->known, table, worker);
+    }
+}
+
 void check_load(struct load *load, struct diagnostics *diagnostics)
 {
-    for (size_t at = 0; at < load->tables.count; at++)
-        check_folder(load->tables.items[at], diagnostics);
+    for (size_t at = 0; at < load->tables.count; at++) {
+        const struct table *table = load->tables.items[at];
+        check_folder(table, diagnostics);
+        if (table->folder->is_sys)
+            check_sys_records(table, diagnostics);
+        if (strcmp(table->folder->name, "common/common") == 0)
+            load->known->common = table;
+    }
+    if (load->options.sysroot)
+        load->known->sysroot = sysroot_open(load, diagnostics);
+    parallel_for(load->options.jobs, load->archs.count + load->tables.count, check_part, load);
+    sysroot_close(load->known->sysroot);
 }

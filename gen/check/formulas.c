@@ -1,18 +1,80 @@
 /* The syntax of formulas, and the names in them. */
 #include "check/check.h"
 
-static void check_formula(struct object *object, enum key key, const char *text)
+static bool is_name(enum pmt_formula_kind kind)
 {
+    return kind == PMT_FORMULA_NAME || kind == PMT_FORMULA_SOURCE_COUNT ||
+           kind == PMT_FORMULA_AGGR_NR || kind == PMT_FORMULA_HAS_EVENT;
+}
+
+static struct reference *add_reference(struct worker *worker, struct references *references,
+                                       struct map *seen, const char *text,
+                                       const struct pmt_formula_node *node)
+{
+    char name[PMT_FORMULA_NAME_MAX + 1];
+    size_t length = pmt_formula_name(text, node, -1, name, sizeof name);
+    struct reference *reference = map_get(seen, map_key(name, length));
+    if (reference)
+        return reference;
+    reference = &references->items[references->count++];
+    *reference = (struct reference){arena_text(&worker->arena, name, length),
+                                    map_key(folded_copy(&worker->arena, name, length), length),
+                                    node->position, .length = node->length};
+    *map_slot(seen, map_key(reference->name, length)) = reference;
+    return reference;
+}
+
+static const struct references *list_references(struct worker *worker, const char *text)
+{
+    const struct pmt_formula *formula = &worker->formula;
+    size_t most = 0;
+    for (uint32_t at = 0; at < formula->count; at++)
+        most += is_name(formula->nodes[at].kind);
+    struct references *references =
+        arena_alloc(&worker->arena, sizeof *references + most * sizeof *references->items);
+    references->count = 0;
+    struct map seen = {0};
+    map_reserve(&seen, most);
+    for (const struct pmt_formula_node *node = formula->nodes;
+         node < formula->nodes + formula->count; node++) {
+        if (!is_name(node->kind))
+            continue;
+        struct reference *reference = add_reference(worker, references, &seen, text, node);
+        reference->probed |= node->kind == PMT_FORMULA_HAS_EVENT;
+        reference->evaluated |= node->kind == PMT_FORMULA_NAME;
+    }
+    map_free(&seen);
+    return references;
+}
+
+static const struct references *check_formula(struct object *object, enum key key, const char *text)
+{
+    struct worker *worker = object->worker;
+    if (!text)
+        return NULL;
+    void **slot = map_slot(&worker->formulas, map_text_key(text));
     pmutab_error error;
-    if (!text || pmt_formula_parse(&object->worker->formula, text, &error) == PMUTAB_OK)
-        return;
-    diagnose(&object->worker->diagnostics, SEVERITY_ERROR, "formula",
-             json_place_in_string(object_place(object, key).value, error.position, error.length),
-             "%s: %s", key_table[key].name, error.message);
+    if (*slot)
+        return *slot;
+    if (pmt_formula_parse(&worker->formula, text, &error) == PMUTAB_OK)
+        return *slot = (void *)list_references(worker, text);
+    diagnose(&worker->diagnostics, SEVERITY_ERROR, "formula",
+             formula_place(object_place(object, key), key, error.position, error.length), "%s: %s",
+             key_table[key].name, error.message);
+    return NULL;
 }
 
 void check_formulas(struct object *object, struct definition *metric)
 {
-    check_formula(object, KEY_METRIC_EXPR, metric->record.text[PMUTAB_FIELD_EXPR]);
-    check_formula(object, KEY_METRIC_THRESHOLD, metric->record.text[PMUTAB_FIELD_THRESHOLD]);
+    const char *const *text = metric->record.text;
+    metric->in_expr = check_formula(object, KEY_METRIC_EXPR, text[PMUTAB_FIELD_EXPR]);
+    metric->in_threshold = check_formula(object, KEY_METRIC_THRESHOLD, text[PMUTAB_FIELD_THRESHOLD]);
+}
+
+struct place formula_place(struct member_place member, enum key key, size_t position, size_t length)
+{
+    /* A formula that came with ArchStdEvent is not in this object. */
+    if (member.key.length != strlen(key_table[key].name) + strlen("\"\""))
+        return member.key;
+    return json_place_in_string(member.value, position, length);
 }

@@ -1,6 +1,7 @@
 #include "load/load.h"
 
 #include "check/check.h"
+#include "check/known.h"
 #include "load/json_walk.h"
 #include "load/stages.h"
 
@@ -9,6 +10,10 @@
 static void read_standards(void *context, size_t index, unsigned worker)
 {
     struct load *load = context;
+    if (index == load->archs.count) {
+        known_read(load->known, load, &load->workers[worker]);
+        return;
+    }
     struct arch *arch = load->archs.items[index];
     for (size_t at = 0; at < arch->standard_files.count; at++) {
         read_json_file(load, arch->standard_files.items[at], &load->workers[worker]);
@@ -34,6 +39,8 @@ struct load *load_trees(const struct load_options *options, struct diagnostics *
 {
     struct load *load = must_calloc(1, sizeof *load);
     load->options = *options;
+    load->known = must_calloc(1, sizeof *load->known);
+    load->inherited = must_calloc(1, sizeof *load->inherited);
     json_arena_setup();
     for (const struct key_info *key = key_table; key->name; key++)
         *map_slot(&load->keys, map_text_key(key->name)) = (void *)key;
@@ -42,7 +49,7 @@ struct load *load_trees(const struct load_options *options, struct diagnostics *
     for (size_t at = 0; at < load->archs.count; at++)
         read_mapfiles(load, load->archs.items[at], diagnostics);
     select_tables(load, diagnostics);
-    parallel_for(options->jobs, load->archs.count, read_standards, load);
+    parallel_for(options->jobs, load->archs.count + 1, read_standards, load);
     parallel_for(options->jobs, load->files.count, read_model_file, load);
     parallel_for(options->jobs, load->tables.count, merge, load);
     check_load(load, diagnostics);
@@ -99,7 +106,7 @@ static void free_worker(struct worker *worker)
     arena_free(&worker->scratch);
     pmt_formula_free(&worker->formula);
     map_free(&worker->valid_patterns);
-    map_free(&worker->formula_names);
+    map_free(&worker->formulas);
 }
 
 static void free_arch(struct arch *arch)
@@ -108,20 +115,21 @@ static void free_arch(struct arch *arch)
     free(arch->standard_files.items);
     free(arch->standard_names.items);
     map_free(&arch->standards);
+    map_free(&arch->sys_names);
     memo_free(&arch->objects);
 }
 
 void load_free(struct load *load)
 {
+    known_free(load->known);
+    free(load->known);
+    free((void *)load->inherited);
     for (size_t at = 0; at < load->files.count; at++) {
         source_free(&load->files.items[at]->source);
         free(load->files.items[at]->entries.items);
     }
-    for (size_t at = 0; at < load->tables.count; at++) {
-        free(load->tables.items[at]->files.items);
-        free(load->tables.items[at]->entries.items);
-        map_free(&load->tables.items[at]->by_identity);
-    }
+    for (size_t at = 0; at < load->tables.count; at++)
+        table_free(load->tables.items[at]);
     for (size_t at = 0; at < load->archs.count; at++)
         free_arch(load->archs.items[at]);
     for (size_t at = 0; at < PARALLEL_JOBS_MAX; at++)

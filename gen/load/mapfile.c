@@ -224,7 +224,7 @@ static int compare_rows(const void *left, const void *right)
 
 void read_mapfiles(struct load *load, struct arch *arch, struct diagnostics *diagnostics)
 {
-    size_t first = load->rows.count;
+    size_t first = arch->first_row = load->rows.count;
     size_t rows_left = ARCH_ROWS_MAX;
     for (size_t at = 0; at < arch->mapfiles.count; at++) {
         struct mapfile mapfile = {load, arch->mapfiles.items[at], diagnostics, {0, 1, 2, 3}, 4};
@@ -233,8 +233,9 @@ void read_mapfiles(struct load *load, struct arch *arch, struct diagnostics *dia
         else
             arch->rows_incomplete = true;
     }
-    if (load->rows.count > first)
-        qsort(load->rows.items + first, load->rows.count - first, sizeof(struct row), compare_rows);
+    arch->row_count = load->rows.count - first;
+    if (arch->row_count)
+        qsort(load->rows.items + first, arch->row_count, sizeof(struct row), compare_rows);
 
     /* perf's own tests have no mapfile. */
     struct folder *test = map_get(&load->folders_by_name, map_text_key("test/test_soc/cpu"));

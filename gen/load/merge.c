@@ -2,7 +2,7 @@
 #include "check/check.h"
 #include "load/stages.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 static bool differ(const struct entry *a, const struct entry *b, pmutab_field field)
 {
@@ -47,6 +47,25 @@ static void add_entry(struct table *table, struct entry *entry, struct diagnosti
     *slot = entry;
 }
 
+/* Only formulas look names up, and they may also look in the common table. */
+static void index_names(struct table *table)
+{
+    size_t metrics = 0;
+    for (size_t at = 0; at < table->entries.count; at++)
+        metrics += table->entries.items[at]->definition->record.kind == PMUTAB_KIND_METRIC;
+    if (!metrics && strcmp(table->folder->arch->name, "common") != 0)
+        return;
+    map_reserve(&table->events, table->entries.count - metrics);
+    map_reserve(&table->metrics, metrics);
+    for (size_t at = 0; at < table->entries.count; at++) {
+        struct entry *entry = table->entries.items[at];
+        pmutab_kind kind = entry->definition->record.kind;
+        if (kind == PMUTAB_KIND_EVENT || kind == PMUTAB_KIND_METRIC)
+            *map_slot(kind == PMUTAB_KIND_EVENT ? &table->events : &table->metrics,
+                      entry->definition->folded) = entry;
+    }
+}
+
 void merge_table(struct table *table, struct diagnostics *diagnostics)
 {
     size_t total = 0;
@@ -60,4 +79,14 @@ void merge_table(struct table *table, struct diagnostics *diagnostics)
         for (size_t index = 0; index < file->entries.count; index++)
             add_entry(table, &file->entries.items[index], diagnostics);
     }
+    index_names(table);
+}
+
+void table_free(struct table *table)
+{
+    free(table->files.items);
+    free(table->entries.items);
+    map_free(&table->by_identity);
+    map_free(&table->events);
+    map_free(&table->metrics);
 }

@@ -30,13 +30,19 @@ enum {
     SUGGESTIONS_OF_A_FILE = 20 /* each search reads every name */
 };
 
-/* A name that a formula uses. */
+/* A name that a formula uses, in perf's event syntax. */
 struct reference {
-    const struct formula_name *name;
-    uint32_t position; /* in the formula */
+    const char *name;
+    struct map_key folded; /* in lower case, and followed by a NUL */
+    uint32_t position;     /* of its first use */
     uint32_t length;
-    bool in_threshold;
-    bool probed; /* the formula asks has_event() about it, so it may be missing */
+    bool evaluated; /* its value is used */
+    bool probed;    /* the formula asks has_event() about it, so it may be missing */
+};
+
+struct references {
+    size_t count;
+    struct reference items[];
 };
 
 /* A record, which all the objects with the same text share. */
@@ -44,8 +50,8 @@ struct definition {
     struct catalog_record record;
     struct map_key identity; /* kind, PMU and exact name */
     struct map_key folded;   /* the name in lower case */
-    const struct reference *references;
-    size_t reference_count;
+    const struct references *in_expr; /* NULL without a sound formula */
+    const struct references *in_threshold;
 };
 
 /* A definition where it stands. */
@@ -72,6 +78,9 @@ struct arch {
     LIST(struct input_file *) standard_files;
     struct map standards; /* lower-case name to struct standard */
     LIST(const char *) standard_names;
+    struct map sys_names; /* of the events and metrics in its sys tables */
+    size_t first_row;
+    size_t row_count;
     bool standards_incomplete;
     bool rows_incomplete;
     struct memo objects; /* an object's text to what was made of it */
@@ -83,6 +92,7 @@ struct folder {
     struct source source; /* the last of them, for diagnostics */
     struct folder *parent;
     struct arch *arch;
+    const struct row *row; /* the first that names it, once all are read */
     bool has_json;
     bool has_row;
     bool is_sys;
@@ -94,6 +104,8 @@ struct table {
     LIST(struct input_file *) files;
     LIST(struct entry *) entries; /* those that were not overridden */
     struct map by_identity;       /* to struct entry */
+    struct map events;            /* the same by lower-case name, on any PMU */
+    struct map metrics;
     bool incomplete;
 };
 
@@ -103,6 +115,7 @@ struct row {
     struct place folder_place;
     struct folder *folder;
     unsigned tree;
+    bool guards; /* its table was left out, but its CPUs must not reach a later row */
 };
 
 /* What one thread works with. */
@@ -112,7 +125,7 @@ struct worker {
     struct diagnostics diagnostics;
     struct pmt_formula formula;
     struct map valid_patterns;
-    struct map formula_names;
+    struct map formulas; /* text to struct references */
     size_t suggestions; /* searches for a near name in the file or table at hand */
     char padding[64]; /* keeps threads off each other's cache lines */
 };
@@ -129,6 +142,8 @@ struct load {
     LIST(struct table *) tables;
     LIST(struct row) rows; /* by architecture, in the order in which they are tried */
     struct worker workers[PARALLEL_JOBS_MAX];
+    struct known *known;
+    _Atomic size_t *inherited; /* bytes that ArchStdEvent has brought in */
     struct catalog catalog;
 };
 

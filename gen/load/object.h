@@ -24,6 +24,7 @@ struct standard {
     struct value values[KEY_COUNT];
     const struct input_file *file;
     size_t offset;
+    size_t size; /* of its text */
     bool faulty;
 };
 

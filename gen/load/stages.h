@@ -9,7 +9,8 @@ enum {
     TREE_ENTRIES_MAX = 200000, /* files and folders in all the trees */
     FILE_OBJECTS_MAX = 200000,
     FILE_ERRORS_MAX = 5000, /* after so many, the rest of a file is not read */
-    ARCH_ROWS_MAX = 4096
+    ARCH_ROWS_MAX = 4096,
+    INHERITED_MAX = 64 << 20 /* bytes that ArchStdEvent brings in, in all */
 };
 
 /* Lists the architectures, folders and files of every tree. */
@@ -25,6 +26,8 @@ void select_tables(struct load *load, struct diagnostics *diagnostics);
 void read_json_file(const struct load *load, struct input_file *file, struct worker *worker);
 
 void merge_table(struct table *table, struct diagnostics *diagnostics);
+
+void table_free(struct table *table);
 
 void fill_catalog(struct load *load);
 

@@ -2,6 +2,7 @@
 #include "load/object.h"
 
 #include "core/suggest.h"
+#include "load/stages.h"
 
 static size_t without_suffix(const char *text, size_t length, const char *suffix)
 {
@@ -89,6 +90,11 @@ void object_complete(struct object *object)
     bool own_code = false;
     for (enum key key = KEY_CONFIG_CODE; key <= KEY_EVENT_CODE; key++)
         own_code |= object->values[key].text != NULL;
+    if ((*object->load->inherited += standard->size) > INHERITED_MAX) {
+        object_fault(object, SEVERITY_ERROR, "limit", KEY_ARCH_STD_EVENT,
+                     "ArchStdEvent has brought in more text than the limit of 64 MiB");
+        return;
+    }
     for (enum key key = 0; key < KEY_COUNT; key++)
         if (!object->values[key].text &&
             !(own_code && key >= KEY_CONFIG_CODE && key <= KEY_EVENT_CODE))
@@ -138,9 +144,11 @@ void object_make_standard(struct object *object)
         (struct standard){.file = object->file, .offset = object->offset, .faulty = object->faulty};
     for (enum key key = 0; key < KEY_COUNT; key++) {
         struct value value = object->values[key];
-        if (value.text)
-            standard->values[key] =
-                (struct value){arena_text(arena, value.text, strlen(value.text)), value.number};
+        if (!value.text)
+            continue;
+        size_t length = strlen(value.text);
+        standard->values[key] = (struct value){arena_text(arena, value.text, length), value.number};
+        standard->size += length;
     }
     add_standard(object, KEY_EVENT_NAME, standard);
     add_standard(object, KEY_METRIC_NAME, standard);

@@ -1,5 +1,4 @@
 /* Which folders are tables, which of them are wanted, and the catalog that they end in. */
-#include "check/check.h"
 #include "core/span.h"
 #include "core/suggest.h"
 #include "load/stages.h"
@@ -79,7 +78,9 @@ void select_tables(struct load *load, struct diagnostics *diagnostics)
         if (file->folder->table)
             LIST_ADD(file->folder->table->files, file);
     }
-    if (load->options.ignore_unknown_selection || diagnostics->errors)
+    for (size_t at = load->rows.count; at-- > 0;)
+        load->rows.items[at].folder->row = &load->rows.items[at];
+    if (diagnostics->errors)
         return;
     for (size_t at = 0; at < load->options.archs.count; at++)
         check_selection(load, load->options.archs.names[at], true, diagnostics);
@@ -101,18 +102,7 @@ static int compare_rows(const void *left, const void *right)
     return order ? order : (a > b) - (a < b);
 }
 
-/* Without its row, a CPU whose model was left out could match a broader row and count by another
- * model's codes. Such a row stays, with an empty table. */
-static bool guards_later_row(const struct load *load, size_t index)
-{
-    const struct row *row = &load->rows.items[index];
-    for (const struct row *later = row + 1; later < load->rows.items + load->rows.count; later++)
-        if (later->folder->arch == row->folder->arch && later->folder->table &&
-            strcmp(later->row.type, "fallback") != 0 && rows_may_overlap(row, later))
-            return true;
-    return false;
-}
-
+/* A row that only guards gets an empty table. */
 static void fill_rows(struct load *load)
 {
     struct catalog *catalog = &load->catalog;
@@ -121,7 +111,7 @@ static void fill_rows(struct load *load)
     for (size_t at = 0; at < load->rows.count; at++) {
         const struct row *row = &load->rows.items[at];
         if (!row->folder->table) {
-            if (!guards_later_row(load, at))
+            if (!row->guards)
                 continue;
             void **slot = map_slot(&empty, map_text_key(row->row.table));
             if (!*slot)

@@ -1,0 +1,107 @@
+/* Metrics that are defined in terms of themselves. */
+#include "check/check.h"
+#include "check/known.h"
+
+#include <stdlib.h>
+
+enum {
+    NAMES_SHOWN = 8
+};
+
+struct visit {
+    const struct entry *metric;
+    size_t next; /* of its references */
+};
+
+struct search {
+    const struct known *known;
+    const struct table *table;
+    struct worker *worker;
+    LIST(struct visit) path;
+    uint32_t *depths; /* by entry: its place on the path from 1, DONE, or 0 if not yet seen */
+};
+
+static const uint32_t DONE = UINT32_MAX;
+
+static const char *name_of(const struct entry *entry)
+{
+    return entry->definition->record.text[PMUTAB_FIELD_NAME];
+}
+
+/* A metric of the same PMU and exact name; else an event; else such a metric in any case. */
+static const struct entry *metric_named(const struct search *search, const struct entry *from,
+                                        const struct reference *reference)
+{
+    const struct table *table = search->table;
+    const struct entry *namesake = map_get(&table->metrics, reference->folded);
+    if (!namesake || !reference->evaluated)
+        return NULL;
+    const char *pmu = from->definition->record.text[PMUTAB_FIELD_PMU];
+    struct arena *scratch = &search->worker->scratch;
+    arena_reset(scratch);
+    const struct entry *exact = map_get(
+        &table->by_identity, definition_identity(scratch, PMUTAB_KIND_METRIC, pmu, reference->name));
+    if (exact || names_an_event(search->known, table, reference))
+        return exact;
+    return map_get(&table->by_identity,
+                   definition_identity(scratch, PMUTAB_KIND_METRIC, pmu, name_of(namesake)));
+}
+
+static void report(const struct search *search, size_t start, const struct reference *closing)
+{
+    struct arena *scratch = &search->worker->scratch;
+    const struct entry *last = search->path.items[search->path.count - 1].metric;
+    const char *circle = name_of(last);
+    for (size_t at = start; at + 1 < search->path.count && at <= start + NAMES_SHOWN; at++)
+        circle = arena_format(scratch, "%s -> %.64s", circle,
+                              at < start + NAMES_SHOWN ? name_of(search->path.items[at].metric)
+                                                       : "...");
+    diagnose(&search->worker->diagnostics, SEVERITY_ERROR, "cycle",
+             formula_place(entry_place(last, KEY_METRIC_EXPR), KEY_METRIC_EXPR, closing->position,
+                           closing->length),
+             "a metric depends on itself: %s -> %s; write one of these in terms of events", circle,
+             name_of(last));
+}
+
+static void enter(struct search *search, const struct entry *metric)
+{
+    LIST_ADD(search->path, ((struct visit){metric, 0}));
+    search->depths[metric->index] = (uint32_t)search->path.count;
+}
+
+/* A chain of references can be as long as the table, so this does not recurse. */
+static void explore(struct search *search)
+{
+    while (search->path.count) {
+        struct visit *visit = &search->path.items[search->path.count - 1];
+        const struct references *references = visit->metric->definition->in_expr;
+        if (!references || visit->next == references->count) {
+            search->depths[visit->metric->index] = DONE;
+            search->path.count--;
+            continue;
+        }
+        const struct reference *reference = &references->items[visit->next++];
+        const struct entry *target = metric_named(search, visit->metric, reference);
+        uint32_t depth = target ? search->depths[target->index] : DONE;
+        if (!depth) {
+            enter(search, target);
+        } else if (depth != DONE) {
+            report(search, depth - 1, reference);
+            visit->next = references->count;
+        }
+    }
+}
+
+void check_cycles(const struct known *known, const struct table *table, struct worker *worker)
+{
+    struct search search = {known, table, worker,
+                            .depths = must_calloc(table->entries.count, sizeof(uint32_t))};
+    for (size_t at = 0; at < table->entries.count; at++) {
+        if (table->entries.items[at]->definition->in_expr && !search.depths[at]) {
+            enter(&search, table->entries.items[at]);
+            explore(&search);
+        }
+    }
+    free(search.path.items);
+    free(search.depths);
+}

@@ -1,0 +1,79 @@
+#include "check/known.h"
+
+#include "core/limits.h"
+#include "csv.h"
+#include "load/stages.h"
+
+#include <stdlib.h>
+
+static void add_alias(struct known *known, struct arena *arena, const char *arch, const char *pmu,
+                      const char *name)
+{
+    char *key = arena_format(arena, "%s/%s/%s", arch, pmu, name);
+    *map_slot(&known->aliases, map_text_key(key)) = key;
+}
+
+static void read_aliases(struct known *known, const struct source *source, struct worker *worker)
+{
+    struct csv_reader reader = {source, &worker->arena, &worker->diagnostics, .separator = ','};
+    for (struct csv_row row; csv_next_row(&reader, &row);) {
+        const char *arch = row.cells[0].text;
+        const char *pmu = row.cells[1].text;
+        add_alias(known, &worker->arena, arch, pmu, "");
+        for (struct pmt_span rest = pmt_span_of(row.cells[2].text); rest.length;) {
+            struct pmt_span word = pmt_span_split(&rest, ' ');
+            const char *name = arena_text(&worker->arena, word.text, word.length);
+            add_alias(known, &worker->arena, arch, pmu, name);
+            add_alias(known, &worker->arena, arch, "", name);
+            LIST_ADD(known->alias_names, name);
+        }
+    }
+}
+
+void known_read(struct known *known, const struct load *load, struct worker *worker)
+{
+    struct diagnostics kept = worker->diagnostics;
+    worker->diagnostics = (struct diagnostics){0};
+    known->arch = (struct arch){.name = "common"};
+    memo_init(&known->arch.objects);
+    known->folders[0] = (struct folder){"common", .arch = &known->arch};
+    known->folders[1] =
+        (struct folder){"common/common", .parent = &known->folders[0], .arch = &known->arch};
+    known->built_in.folder = &known->folders[1];
+    for (const struct built_in_file *built_in = built_in_files; built_in->name; built_in++) {
+        struct input_file *file = arena_alloc(&worker->arena, sizeof *file);
+        *file = (struct input_file){
+            {built_in->name, (char *)built_in->text, strlen(built_in->text)},
+            built_in->name,
+            .folder = &known->folders[1],
+        };
+        if (strstr(file->name, ".csv")) {
+            read_aliases(known, &file->source, worker);
+        } else {
+            read_json_file(load, file, worker);
+            LIST_ADD(known->built_in.files, file);
+        }
+    }
+    merge_table(&known->built_in, &worker->diagnostics);
+    diagnostics_free(&worker->diagnostics);
+    worker->diagnostics = kept;
+}
+
+bool known_alias(const struct known *known, const char *arch, const char *pmu, const char *name)
+{
+    char key[PMT_NAME_MAX * 3];
+    if (strlen(arch) + strlen(pmu) + strlen(name) + 3 > sizeof key)
+        return false;
+    char *end = stpcpy(stpcpy(stpcpy(stpcpy(stpcpy(key, arch), "/"), pmu), "/"), name);
+    return map_get(&known->aliases, map_key(key, (size_t)(end - key))) != NULL;
+}
+
+void known_free(struct known *known)
+{
+    for (size_t at = 0; at < known->built_in.files.count; at++)
+        free(known->built_in.files.items[at]->entries.items);
+    table_free(&known->built_in);
+    memo_free(&known->arch.objects);
+    map_free(&known->aliases);
+    free(known->alias_names.items);
+}

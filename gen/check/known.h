@@ -1,0 +1,34 @@
+/* What the checks know besides the trees: the library's own common table, the events that Linux
+ * lists in sysfs, and perhaps a machine. */
+#ifndef GEN_CHECK_KNOWN_H
+#define GEN_CHECK_KNOWN_H
+
+#include "load/model.h"
+
+struct built_in_file {
+    const char *name;
+    const char *text;
+};
+
+/* Made by embed.cmake. The last has no name. */
+extern const struct built_in_file built_in_files[];
+
+struct known {
+    struct arch arch;
+    struct folder folders[2];
+    struct table built_in;
+    const struct table *common; /* the trees' own, or NULL */
+    struct map aliases;         /* "arch/pmu/name", "arch//name" and "arch/pmu/" */
+    LIST(const char *) alias_names;
+    struct sysroot *sysroot; /* or NULL */
+};
+
+/* A fault in the built-in files is left for the build, which compiles them too. */
+void known_read(struct known *known, const struct load *load, struct worker *worker);
+
+/* An empty `pmu` means any. An empty `name` asks whether the PMU's events are listed at all. */
+bool known_alias(const struct known *known, const char *arch, const char *pmu, const char *name);
+
+void known_free(struct known *known);
+
+#endif
