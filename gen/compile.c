@@ -40,6 +40,7 @@ static const char shared_help[] =
     "      --model NAME,...   only these models (skylake, arm/cortex-a53), and common\n"
     "      --sysroot DIR      also check against the PMUs of the machine whose /sys is in DIR\n"
     "      --strict           treat warnings as errors\n"
+    "  -q, --quiet            show only errors\n"
     "      --all-warnings     do not fold repeated warnings into a count\n"
     "      --json             print diagnostics on stdout, one JSON object a line\n"
     "  -j, --jobs N           threads to read with (one for each CPU, up to 8)\n"
@@ -54,6 +55,7 @@ static const struct option long_options[] = {
     {"model", required_argument, NULL, 'm'},
     {"sysroot", required_argument, NULL, 'r'},
     {"strict", no_argument, NULL, 's'},
+    {"quiet", no_argument, NULL, 'q'},
     {"all-warnings", no_argument, NULL, 'w'},
     {"json", no_argument, NULL, 'J'},
     {"jobs", required_argument, NULL, 'j'},
@@ -125,6 +127,9 @@ static int take_option(struct request *request, int option)
     case 's':
         request->style.strict = true;
         return GO_ON;
+    case 'q':
+        request->style.quiet = true;
+        return GO_ON;
     case 'w':
         request->style.all_warnings = true;
         return GO_ON;
@@ -147,7 +152,7 @@ static int take_option(struct request *request, int option)
 static int parse_arguments(struct request *request, int argc, char **argv)
 {
     argv[0] = "pmutab-gen"; /* getopt's messages start with it */
-    for (int option; (option = getopt_long(argc, argv, "o:j:h", long_options, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, "o:j:qh", long_options, NULL)) != -1;) {
         int status = take_option(request, option);
         if (status != GO_ON)
             return status;
@@ -168,16 +173,15 @@ static bool write_outputs(const struct request *request, const struct load *load
 {
     /* The image goes in place last, so that a failure never leaves a new one. */
     struct output outputs[2];
-    size_t count = 0;
-    if (request->depfile) {
-        if (!output_open(&outputs[count++], request->depfile))
-            return false;
-        load_write_depfile(load, request->output, outputs[0].stream);
-    }
-    if (!output_open(&outputs[count], request->output)) {
-        if (count)
-            output_discard(&outputs[0]);
+    size_t count = request->depfile ? 1 : 0;
+    if (!output_open(&outputs[count], request->output))
         return false;
+    if (request->depfile) {
+        if (!output_open(&outputs[0], request->depfile)) {
+            output_discard(&outputs[count]);
+            return false;
+        }
+        load_write_depfile(load, request->output, outputs[0].stream);
     }
     const char *extension = strrchr(request->output, '.');
     if (extension && strcmp(extension, ".c") == 0)

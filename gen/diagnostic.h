@@ -24,4 +24,6 @@ struct diagnostic {
 /* Sorts the list, drops repeats and works out lines and columns. */
 void diagnostics_settle(struct diagnostics *list);
 
+void diagnostics_drop_warnings(struct diagnostics *list);
+
 #endif

@@ -156,6 +156,20 @@ void diagnostics_settle(struct diagnostics *list)
     find_lines(list);
 }
 
+void diagnostics_drop_warnings(struct diagnostics *list)
+{
+    size_t kept = 0;
+    for (size_t at = 0; at < list->count; at++) {
+        if (list->items[at].severity == SEVERITY_ERROR)
+            list->items[kept++] = list->items[at];
+        else
+            free(list->items[at].message);
+    }
+    list->count = kept;
+    list->warnings = 0;
+    list->left_out = list->errors - kept;
+}
+
 void diagnostics_free(struct diagnostics *list)
 {
     for (size_t at = 0; at < list->count; at++)

@@ -36,6 +36,7 @@ struct diagnostics {
 struct diagnostic_style {
     bool json;         /* an object a line on stdout, with nothing folded; else text on stderr */
     bool strict;       /* warnings are errors */
+    bool quiet;        /* warnings are not shown, unless they are errors */
     bool all_warnings; /* do not fold repeated warnings */
 };
 

@@ -269,6 +269,8 @@ static void print_json(const struct diagnostic *item, struct diagnostic_style st
 
 bool diagnostics_flush(struct diagnostics *list, struct diagnostic_style style)
 {
+    if (style.quiet && !style.strict)
+        diagnostics_drop_warnings(list);
     diagnostics_settle(list);
     if (!style.json)
         print_report(list, style);

@@ -61,7 +61,8 @@ static void check_part(void *context, size_t index, unsigned worker_index)
     }
     const struct table *table = load->tables.items[index - load->archs.count];
     check_widths(load->known, table, worker);
-    if (table->metrics.count) {
+    /* perf's own tests need metrics with made-up events, and with cycles. */
+    if (table->metrics.count && strcmp(table->folder->name, "test/test_soc/cpu") != 0) {
         check_names(load->known, table, worker);
         check_cycles(load->known, table, worker);
     }

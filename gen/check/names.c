@@ -148,8 +148,7 @@ static void check_formula(const struct scope *scope, const struct entry *metric,
 void check_names(const struct known *known, const struct table *table, struct worker *worker)
 {
     const struct scope scope = {known, table, table->folder->arch, worker};
-    /* perf's own test metrics name events that its tests make up. */
-    if (table->incomplete || strcmp(scope.arch->name, "test") == 0)
+    if (table->incomplete)
         return;
     worker->suggestions = 0;
     for (size_t at = 0; at < table->entries.count; at++) {

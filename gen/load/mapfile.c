@@ -73,7 +73,7 @@ static bool check_cells(struct mapfile *mapfile, const struct csv_row *row)
     if (!*pattern->text || !*row->cells[mapfile->cells[COLUMN_FOLDER]].text)
         return refuse(mapfile, row->cells[0].place,
                       "a row needs an id pattern, a version, a folder and a type, such as "
-                      "'Acme-1-2,v1,chip,core'");
+                      "'Acme-1-2,v1,chip,core'; start a comment with #");
     const char *brace = strrchr(pattern->text, '{');
     if (brace && !strchr(brace, '}') && row->count > mapfile->width)
         return refuse(mapfile, pattern->place, "the pattern holds a comma; put it in double quotes");
@@ -145,6 +145,15 @@ static const char *row_type(struct mapfile *mapfile, const struct csv_cell *cell
     return cell->text;
 }
 
+/* Older releases of Linux wrote POWER's ids without their 0x. */
+static const char *modern_pattern(struct arena *arena, const struct arch *arch, const char *pattern)
+{
+    if (strcmp(arch->name, "powerpc") != 0 || strspn(pattern, "0123456789abcdef") < 2 ||
+        strchr(pattern, '|'))
+        return pattern;
+    return arena_format(arena, "0x%s", pattern);
+}
+
 static void add_row(struct mapfile *mapfile, const struct csv_row *cells)
 {
     if (!check_cells(mapfile, cells))
@@ -154,8 +163,10 @@ static void add_row(struct mapfile *mapfile, const struct csv_row *cells)
     struct folder *folder = find_folder(mapfile, path);
     if (folder)
         folder->has_row = true;
+    const char *text =
+        modern_pattern(&mapfile->load->arena, mapfile->file->folder->arch, pattern->text);
     pmutab_error error;
-    pmutab_status status = pmt_pattern_match(pattern->text, "", &error);
+    pmutab_status status = pmt_pattern_match(text, "", &error);
     if (status != PMUTAB_OK && status != PMUTAB_ERROR_NOT_FOUND) {
         diagnose(mapfile->diagnostics, SEVERITY_ERROR, "pattern", pattern->place,
                  "%s; an id pattern is a POSIX extended regular expression", error.message);
@@ -163,45 +174,41 @@ static void add_row(struct mapfile *mapfile, const struct csv_row *cells)
     }
     if (!folder)
         return;
-    struct row row = {{folder->arch->name, pattern->text,
+    struct row row = {{folder->arch->name, text,
                        cells->cells[mapfile->cells[COLUMN_VERSION]].text,
                        row_type(mapfile, &cells->cells[mapfile->cells[COLUMN_TYPE]]), folder->name},
                       pattern->place,
                       path->place,
                       folder,
-                      mapfile->file->tree};
+                      .tree = mapfile->file->tree};
     LIST_ADD(mapfile->load->rows, row);
 }
 
-/* `rows_left` is the architecture's allowance. */
-static void read_mapfile(struct mapfile *mapfile, size_t *rows_left)
+/* What is too short for a row is a title if a header follows, and else a row gone wrong. */
+static void read_rows(struct mapfile *mapfile, struct csv_reader *reader, size_t *rows_left)
 {
-    struct input_file *file = mapfile->file;
-    size_t errors = mapfile->diagnostics->errors;
-    struct csv_reader reader = {&file->source, &mapfile->load->arena,
-                                .diagnostics = mapfile->diagnostics};
     struct csv_row row;
-    struct place title = {0};
+    struct csv_row title = {.count = 0};
     bool started = false;
-    while (csv_next_row(&reader, &row)) {
+    while (csv_next_row(reader, &row)) {
         if (*rows_left == 0) {
-            refuse(mapfile, row.cells[0].place, "an architecture is limited to 4096 mapfile rows");
+            diagnose(mapfile->diagnostics, SEVERITY_ERROR, "limit", row.cells[0].place,
+                     "an architecture is limited to %d mapfile rows", ARCH_ROWS_MAX);
             break;
         }
         --*rows_left;
-        if (read_header(mapfile, &row))
-            title.source = NULL;
-        else if (started || row.count > 1)
+        if (read_header(mapfile, &row)) {
+            title.count = started ? title.count : 0;
+            started = true;
+        } else if (started || row.count > COLUMN_FOLDER) {
             add_row(mapfile, &row);
-        else if (!title.source)
-            title = row.cells[0].place;
-        started |= row.count > 1;
+            started = true;
+        } else if (!title.count) {
+            title = row;
+        }
     }
-    /* Above a header it is plainly a title; with no header it may be a row gone wrong. */
-    if (title.source)
-        diagnose(mapfile->diagnostics, started ? SEVERITY_WARNING : SEVERITY_ERROR, "mapfile", title,
-                 "this line is not a row such as 'Acme-1-2,v1,chip,core'; start a comment with #");
-    file->folder->arch->rows_incomplete |= mapfile->diagnostics->errors != errors;
+    if (title.count)
+        add_row(mapfile, &title);
 }
 
 static bool is_fallback(const struct row *row)
@@ -226,13 +233,14 @@ void read_mapfiles(struct load *load, struct arch *arch, struct diagnostics *dia
 {
     size_t first = arch->first_row = load->rows.count;
     size_t rows_left = ARCH_ROWS_MAX;
+    size_t errors = diagnostics->errors;
     for (size_t at = 0; at < arch->mapfiles.count; at++) {
         struct mapfile mapfile = {load, arch->mapfiles.items[at], diagnostics, {0, 1, 2, 3}, 4};
+        struct csv_reader reader = {&mapfile.file->source, &load->arena, .diagnostics = diagnostics};
         if (source_read(&mapfile.file->source, diagnostics))
-            read_mapfile(&mapfile, &rows_left);
-        else
-            arch->rows_incomplete = true;
+            read_rows(&mapfile, &reader, &rows_left);
     }
+    arch->rows_incomplete = diagnostics->errors != errors;
     arch->row_count = load->rows.count - first;
     if (arch->row_count)
         qsort(load->rows.items + first, arch->row_count, sizeof(struct row), compare_rows);

@@ -70,14 +70,15 @@ static void add_file(struct walk *walk, struct folder *folder, const char *path)
     if (!mapfile && (!extension || pmt_casecmp(extension, ".json") != 0))
         return;
     if (!folder || (mapfile && folder->parent)) {
-        if (mapfile && !folder)
+        if (mapfile)
             report(walk, SEVERITY_ERROR, "layout", path,
-                   "a tree holds a folder for each architecture, and this folder is one of them; "
-                   "name the folder above it");
+                   folder ? "a mapfile belongs at TREE/ARCH/mapfile.csv; move it, or name the "
+                            "folder that holds the architectures"
+                          : "a mapfile belongs at TREE/ARCH/mapfile.csv, so this folder is one "
+                            "architecture; name the folder above it");
         else
             report(walk, SEVERITY_WARNING, "layout", path,
-                   mapfile ? "the file is ignored; a mapfile belongs at ARCH/mapfile.csv"
-                           : "the file is ignored; events belong in ARCH/MODEL/");
+                   "the file is ignored; events belong in ARCH/MODEL/");
         return;
     }
     if (!is_utf8(name)) {
