@@ -1,6 +1,11 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 
+# --sysroot reads a machine with the library's own code.
+foreach(reader cpu folder manifest pmu root)
+  list(APPEND sources ${PROJECT_SOURCE_DIR}/runtime/linux/${reader}.c)
+endforeach()
+
 # A library, so that tests and fuzzers can call into the generator.
 add_library(pmutab-gen-parts STATIC ${sources} $<TARGET_OBJECTS:pmutab-core>)
 target_compile_options(pmutab-gen-parts PUBLIC -iquote${CMAKE_CURRENT_SOURCE_DIR})

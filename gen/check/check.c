@@ -2,6 +2,7 @@
 
 #include "check/known.h"
 #include "check/sysroot.h"
+#include "load/stages.h"
 
 struct member_place entry_place(const struct entry *entry, enum key key)
 {
@@ -19,6 +20,19 @@ struct place entry_name_place(const struct entry *entry)
     return entry_place(entry, keys[entry->definition->record.kind]).key;
 }
 
+static bool is_common(const struct table *table)
+{
+    return strcmp(table->folder->arch->name, "common") == 0;
+}
+
+static void add_common(struct table *common, const struct table *table)
+{
+    for (size_t at = 0; at < table->entries.count; at++) {
+        LIST_ADD(common->entries, table->entries.items[at]);
+        table_index_name(common, table->entries.items[at]);
+    }
+}
+
 static void check_folder(const struct table *table, struct diagnostics *diagnostics)
 {
     const struct folder *folder = table->folder;
@@ -27,7 +41,7 @@ static void check_folder(const struct table *table, struct diagnostics *diagnost
         diagnose(diagnostics, SEVERITY_WARNING, "empty-folder", place,
                  "the folder has no .json file, so its table is empty");
     else if (!folder->has_row && !folder->is_sys && !folder->arch->rows_incomplete &&
-             strcmp(folder->name, "common/common") != 0)
+             !is_common(table))
         diagnose(diagnostics, SEVERITY_WARNING, "unreachable-folder", place,
                  "no CPU leads to this folder; add a row for '%s' to %s/mapfile.csv",
                  folder->name + strlen(folder->arch->name) + 1, folder->arch->name);
@@ -75,8 +89,8 @@ void check_load(struct load *load, struct diagnostics *diagnostics)
         check_folder(table, diagnostics);
         if (table->folder->is_sys)
             check_sys_records(table, diagnostics);
-        if (strcmp(table->folder->name, "common/common") == 0)
-            load->known->common = table;
+        if (is_common(table))
+            add_common(&load->known->common, table);
     }
     if (load->options.sysroot)
         load->known->sysroot = sysroot_open(load, diagnostics);

@@ -55,6 +55,8 @@ void known_read(struct known *known, const struct load *load, struct worker *wor
         }
     }
     merge_table(&known->built_in, &worker->diagnostics);
+    for (size_t at = 0; at < known->built_in.entries.count; at++)
+        table_index_name(&known->built_in, known->built_in.entries.items[at]);
     diagnostics_free(&worker->diagnostics);
     worker->diagnostics = kept;
 }
@@ -73,6 +75,7 @@ void known_free(struct known *known)
     for (size_t at = 0; at < known->built_in.files.count; at++)
         free(known->built_in.files.items[at]->entries.items);
     table_free(&known->built_in);
+    table_free(&known->common);
     memo_free(&known->arch.objects);
     map_free(&known->aliases);
     free(known->alias_names.items);

@@ -17,7 +17,7 @@ struct known {
     struct arch arch;
     struct folder folders[2];
     struct table built_in;
-    const struct table *common; /* the trees' own, or NULL */
+    struct table common; /* all of the trees' common tables, as one */
     struct map aliases;         /* "arch/pmu/name", "arch//name" and "arch/pmu/" */
     LIST(const char *) alias_names;
     struct sysroot *sysroot; /* or NULL */

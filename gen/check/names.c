@@ -19,12 +19,12 @@ struct scope {
 
 static bool in_table(const struct table *table, struct map_key name)
 {
-    return table && (map_get(&table->events, name) || map_get(&table->metrics, name));
+    return map_get(&table->events, name) || map_get(&table->metrics, name);
 }
 
 static bool in_any_table(const struct scope *scope, struct map_key name)
 {
-    return in_table(scope->table, name) || in_table(scope->known->common, name) ||
+    return in_table(scope->table, name) || in_table(&scope->known->common, name) ||
            in_table(&scope->known->built_in, name) || map_get(&scope->arch->sys_names, name) ||
            (scope->table->folder->is_sys && map_get(&scope->arch->standards, name));
 }
@@ -163,7 +163,7 @@ bool names_an_event(const struct known *known, const struct table *table,
 {
     return map_get(&table->events, reference->folded) ||
            map_get(&known->built_in.events, reference->folded) ||
-           (known->common && map_get(&known->common->events, reference->folded)) ||
+           map_get(&known->common.events, reference->folded) ||
            known_alias(known, table->folder->arch->name, "", reference->folded.bytes) ||
            sysroot_has_name(known->sysroot, table, reference->folded.bytes);
 }

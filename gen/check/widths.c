@@ -21,7 +21,7 @@ struct scope {
     struct worker *worker;
     const struct catalog_record *rules[RULES_MAX]; /* in the order in which they apply */
     size_t rule_count;
-    struct map pmus; /* pattern to struct formats */
+    struct map pmus; /* pattern and Compat to struct formats */
     struct formats formats[PMUS_MAX];
 };
 
@@ -35,7 +35,7 @@ static int compare_rules(const void *left, const void *right)
 static void add_rules(struct scope *scope, const struct table *table)
 {
     size_t earlier = scope->rule_count;
-    for (size_t at = 0; table && at < table->entries.count && scope->rule_count < RULES_MAX; at++) {
+    for (size_t at = 0; at < table->entries.count && scope->rule_count < RULES_MAX; at++) {
         const struct catalog_record *rule = &table->entries.items[at]->definition->record;
         if (rule->kind == PMUTAB_KIND_RULE && rule->text[PMUTAB_FIELD_RULES] &&
             !bsearch(&rule, scope->rules, earlier, sizeof(struct catalog_record *), compare_rules))
@@ -133,13 +133,18 @@ static void assume_formats(struct scope *scope, const char *pattern, struct form
 static const struct formats *formats_of(struct scope *scope, const struct catalog_record *event)
 {
     const char *pattern = event->text[PMUTAB_FIELD_PMU];
-    const struct formats *real = sysroot_formats(scope->known->sysroot, scope->table, event);
-    struct formats *formats = real ? NULL : map_get(&scope->pmus, map_text_key(pattern));
-    if (real || formats || scope->pmus.count == PMUS_MAX)
-        return real ? real : formats;
-    formats = &scope->formats[scope->pmus.count];
-    assume_formats(scope, pattern, formats);
-    return *map_slot(&scope->pmus, map_text_key(pattern)) = formats;
+    const char *compat = event->text[PMUTAB_FIELD_COMPAT];
+    struct map_key key = map_text_key(
+        compat ? arena_format(&scope->worker->arena, "%s\n%s", pattern, compat) : pattern);
+    const struct formats *formats = map_get(&scope->pmus, key);
+    if (formats || scope->pmus.count == PMUS_MAX)
+        return formats;
+    formats = sysroot_formats(scope->known->sysroot, scope->table, event);
+    if (!formats) {
+        assume_formats(scope, pattern, &scope->formats[scope->pmus.count]);
+        formats = &scope->formats[scope->pmus.count];
+    }
+    return *map_slot(&scope->pmus, key) = (void *)formats;
 }
 
 /* The key that gave a term. */
@@ -202,7 +207,7 @@ void check_widths(const struct known *known, const struct table *table, struct w
     scope->table = table;
     scope->worker = worker;
     add_rules(scope, table);
-    add_rules(scope, known->common);
+    add_rules(scope, &known->common);
     add_rules(scope, &known->built_in);
     for (size_t at = 0; at < table->entries.count; at++)
         if (table->entries.items[at]->definition->record.kind == PMUTAB_KIND_EVENT)

@@ -120,24 +120,31 @@ static void add_msr(struct object *object, struct terms *terms)
         add_number(terms, term, value.number, true);
 }
 
+static bool is_sound_term(const struct pmt_term *term)
+{
+    for (const char *at = term->name.text; at < pmt_span_end(term->name); at++)
+        if (!pmt_is_letter(*at) && !pmt_is_digit(*at) && !strchr("_-.", *at))
+            return false;
+    uint64_t number = 0;
+    return !term->value.text || pmt_span_is(term->value, "?") ||
+           pmt_parse_u64(term->value.text, term->value.length, &number) == PMUTAB_OK;
+}
+
 static void add_filter(struct object *object, struct terms *terms)
 {
     const char *filter = object->values[KEY_FILTER].text;
     if (!filter)
         return;
     struct pmt_span rest = pmt_span_of(filter);
-    while (rest.length && rest.length <= PMT_ENCODING_MAX) {
-        struct pmt_term term;
-        uint64_t number = 0;
-        if (!pmt_term_next(&rest, &term) || filter[strlen(filter) - 1] == ',' ||
-            (term.value.text && !pmt_span_is(term.value, "?") &&
-             pmt_parse_u64(term.value.text, term.value.length, &number) != PMUTAB_OK)) {
-            object_fault(object, SEVERITY_ERROR, "bad-value", KEY_FILTER,
-                         "Filter '%.100s' is not a list of terms with 64-bit values, such as "
-                         "'filter_opc=0x180,filter_nc=1'",
-                         filter);
-            return;
-        }
+    bool sound = filter[rest.length - 1] != ',';
+    for (struct pmt_term term; sound && rest.length;)
+        sound = pmt_term_next(&rest, &term) && is_sound_term(&term);
+    if (!sound) {
+        object_fault(object, SEVERITY_ERROR, "bad-value", KEY_FILTER,
+                     "Filter '%.100s' is not a list of terms with 64-bit values, such as "
+                     "'filter_opc=0x180,filter_nc=1'",
+                     filter);
+        return;
     }
     append(terms, ",");
     append(terms, filter);

@@ -47,23 +47,26 @@ static void add_entry(struct table *table, struct entry *entry, struct diagnosti
     *slot = entry;
 }
 
-/* Only formulas look names up, and they may also look in the common table. */
+void table_index_name(struct table *table, struct entry *entry)
+{
+    pmutab_kind kind = entry->definition->record.kind;
+    if (kind == PMUTAB_KIND_EVENT || kind == PMUTAB_KIND_METRIC)
+        *map_slot(kind == PMUTAB_KIND_EVENT ? &table->events : &table->metrics,
+                  entry->definition->folded) = entry;
+}
+
+/* Only formulas look names up. */
 static void index_names(struct table *table)
 {
     size_t metrics = 0;
     for (size_t at = 0; at < table->entries.count; at++)
         metrics += table->entries.items[at]->definition->record.kind == PMUTAB_KIND_METRIC;
-    if (!metrics && strcmp(table->folder->arch->name, "common") != 0)
+    if (!metrics)
         return;
     map_reserve(&table->events, table->entries.count - metrics);
     map_reserve(&table->metrics, metrics);
-    for (size_t at = 0; at < table->entries.count; at++) {
-        struct entry *entry = table->entries.items[at];
-        pmutab_kind kind = entry->definition->record.kind;
-        if (kind == PMUTAB_KIND_EVENT || kind == PMUTAB_KIND_METRIC)
-            *map_slot(kind == PMUTAB_KIND_EVENT ? &table->events : &table->metrics,
-                      entry->definition->folded) = entry;
-    }
+    for (size_t at = 0; at < table->entries.count; at++)
+        table_index_name(table, table->entries.items[at]);
 }
 
 void merge_table(struct table *table, struct diagnostics *diagnostics)

@@ -27,6 +27,9 @@ void read_json_file(const struct load *load, struct input_file *file, struct wor
 
 void merge_table(struct table *table, struct diagnostics *diagnostics);
 
+/* Lets an event or a metric be found by its name alone. */
+void table_index_name(struct table *table, struct entry *entry);
+
 void table_free(struct table *table);
 
 void fill_catalog(struct load *load);

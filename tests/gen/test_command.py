@@ -46,7 +46,7 @@ class Diagnostics(TreeCase):
     def test_control_characters_do_not_reach_the_terminal(self):
         files = {**chip([]), 'acme/chip/\x1b[2J.json': '[{"\\u001b[2J\u009b": 1} \x1b[2J]'}
         done = run('pmutab-gen', 'check', self.tree(files))
-        self.assertEqual(done.stderr.count('?[2J'), 6, done.stderr)
+        self.assertIn("/?[2J.json:1:3: warning: the unknown key '?[2J?", done.stderr)
         self.assertNotRegex(done.stderr, '[\x1b\u009b]')
 
     def test_usage(self):
@@ -130,8 +130,8 @@ class Output(TreeCase):
         (self.folder / 'Makefile').write_text('image:\n\ttouch $@\ninclude image.d\n')
 
         def status():
-            return subprocess.run(['make', '-q', 'image'], cwd=self.folder, env={
-                'PATH': os.environ['PATH']}).returncode
+            return subprocess.run(['make', '-q', 'image'], cwd=self.folder, capture_output=True,
+                                  env={'PATH': os.environ['PATH']}).returncode
 
         for path in [tree, *tree.rglob('*')]:
             os.utime(path, (1, 1))
