@@ -25,7 +25,8 @@ bool names_an_event(const struct known *known, const struct table *table,
                     const struct reference *reference);
 
 /* Some bytes of the formula that an object has under `key`. */
-struct place formula_place(struct member_place member, enum key key, size_t position, size_t length);
+struct place formula_place(struct member_place member, enum key key, size_t position,
+                           size_t length);
 
 /* Where an entry has a key; if it does not, its ArchStdEvent or its opening brace. */
 struct member_place entry_place(const struct entry *entry, enum key key);

@@ -39,8 +39,9 @@ static const struct entry *metric_named(const struct search *search, const struc
     const char *pmu = from->definition->record.text[PMUTAB_FIELD_PMU];
     struct arena *scratch = &search->worker->scratch;
     arena_reset(scratch);
-    const struct entry *exact = map_get(
-        &table->by_identity, definition_identity(scratch, PMUTAB_KIND_METRIC, pmu, reference->name));
+    const struct entry *exact =
+        map_get(&table->by_identity,
+                definition_identity(scratch, PMUTAB_KIND_METRIC, pmu, reference->name));
     if (exact || names_an_event(search->known, table, reference))
         return exact;
     return map_get(&table->by_identity,
@@ -53,9 +54,9 @@ static void report(const struct search *search, size_t start, const struct refer
     const struct entry *last = search->path.items[search->path.count - 1].metric;
     const char *circle = name_of(last);
     for (size_t at = start; at + 1 < search->path.count && at <= start + NAMES_SHOWN; at++)
-        circle = arena_format(scratch, "%s -> %.64s", circle,
-                              at < start + NAMES_SHOWN ? name_of(search->path.items[at].metric)
-                                                       : "...");
+        circle =
+            arena_format(scratch, "%s -> %.64s", circle,
+                         at < start + NAMES_SHOWN ? name_of(search->path.items[at].metric) : "...");
     diagnose(&search->worker->diagnostics, SEVERITY_ERROR, "cycle",
              formula_place(entry_place(last, KEY_METRIC_EXPR), KEY_METRIC_EXPR, closing->position,
                            closing->length),

@@ -68,7 +68,8 @@ void check_formulas(struct object *object, struct definition *metric)
 {
     const char *const *text = metric->record.text;
     metric->in_expr = check_formula(object, KEY_METRIC_EXPR, text[PMUTAB_FIELD_EXPR]);
-    metric->in_threshold = check_formula(object, KEY_METRIC_THRESHOLD, text[PMUTAB_FIELD_THRESHOLD]);
+    metric->in_threshold =
+        check_formula(object, KEY_METRIC_THRESHOLD, text[PMUTAB_FIELD_THRESHOLD]);
 }
 
 struct place formula_place(struct member_place member, enum key key, size_t position, size_t length)

@@ -18,7 +18,7 @@ struct known {
     struct folder folders[2];
     struct table built_in;
     struct table common; /* all of the trees' common tables, as one */
-    struct map aliases;         /* "arch/pmu/name", "arch//name" and "arch/pmu/" */
+    struct map aliases;  /* "arch/pmu/name", "arch//name" and "arch/pmu/" */
     LIST(const char *) alias_names;
     struct sysroot *sysroot; /* or NULL */
 };

@@ -32,9 +32,9 @@ static bool in_any_table(const struct scope *scope, struct map_key name)
 /* perf's many spellings of the generic cache events, such as l1d-loads-misses. */
 static bool is_cache_event(struct pmt_span name)
 {
-    static const char *const caches[] = {"l1",   "l1d",    "l1i", "l2",  "llc",  "d",   "i",
-                                         "data", "dtlb",   "itlb", "branch", "branches", "bpu",
-                                         "btb",  "bpc",    "node", "instruction"};
+    static const char *const caches[] = {"l1",  "l1d",  "l1i",  "l2",   "llc",        "d",
+                                         "i",   "data", "dtlb", "itlb", "branch",     "branches",
+                                         "bpu", "btb",  "bpc",  "node", "instruction"};
     struct pmt_span first = pmt_span_split(&name, '-');
     for (size_t at = 0; name.length && at < sizeof caches / sizeof *caches; at++)
         if (pmt_span_is(first, caches[at]))

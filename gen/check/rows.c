@@ -111,8 +111,8 @@ static bool is_key_hidden(struct survey *survey, const struct row *row,
                           const struct pattern_key *key)
 {
     static const char *const endings[] = {
-        "",   "0",  "1",  "5",   "9",   "A",    "F",    "a",    "f",        "10",      "55",
-        "99", "FF", "ff", "-0",  "-F",  "1-F",  "6-55", "0000", "1234",     "ffff",    "FFFF",
+        "",   "0",  "1",  "5",   "9",   "A",    "F",    "a",     "f",        "10",      "55",
+        "99", "FF", "ff", "-0",  "-F",  "1-F",  "6-55", "0000",  "1234",     "ffff",    "FFFF",
         "z",  "Z9", ",0", "999", "1-1", "-0x1", "0x1",  "fffff", "12345678", "ffffffff"};
     if (key->exact)
         return is_always_taken(survey, row, key->text);

@@ -34,7 +34,8 @@ static pmutab_status read_device(struct sysroot *sysroot, const char *name, pmut
 {
     char path[PMT_PATH_SIZE];
     pmutab_pmu *pmu = NULL;
-    pmutab_status status = pmt_pmu_open(&sysroot->root, pmt_path(path, PMT_PMU_DEVICES "/%s", name), &pmu, error);
+    pmutab_status status =
+        pmt_pmu_open(&sysroot->root, pmt_path(path, PMT_PMU_DEVICES "/%s", name), &pmu, error);
     if (status != PMUTAB_OK)
         return pmt_optional(status);
     struct device device = {pmu, {.pmu = pmu->name}, NULL};
@@ -74,7 +75,8 @@ static pmutab_status read_machine(struct sysroot *sysroot, const char *path, pmu
         status = read_device(sysroot, names.names[at], error);
     pmt_names_free(&names);
     if (status == PMUTAB_OK && !sysroot->devices.count)
-        return pmt_fail(error, PMUTAB_ERROR_NOT_FOUND, "there is no PMU in %s/" PMT_PMU_DEVICES, path);
+        return pmt_fail(error, PMUTAB_ERROR_NOT_FOUND, "there is no PMU in %s/" PMT_PMU_DEVICES,
+                        path);
     return status;
 }
 

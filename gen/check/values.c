@@ -66,7 +66,8 @@ static void check_unit(struct object *object, const char *unit)
                      "Unit '%s' names an uncore PMU; for the core's PMU, leave Unit out", unit);
     else if (pmt_ncasecmp(unit, "uncore_", strlen("uncore_")) == 0)
         object_fault(object, SEVERITY_WARNING, "unit", KEY_UNIT,
-                     "'uncore_' is put before every Unit; write '%.255s'", unit + strlen("uncore_"));
+                     "'uncore_' is put before every Unit; write '%.255s'",
+                     unit + strlen("uncore_"));
 }
 
 void check_values(struct object *object)

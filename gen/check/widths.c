@@ -123,7 +123,8 @@ static void assume_formats(struct scope *scope, const char *pattern, struct form
             if (line.key != PMT_RULE_FORMAT ||
                 !pmt_bit_field_parse(line.value.text, line.value.length, &field))
                 continue;
-            void **slot = map_slot(&formats->fields, map_key(line.subject.text, line.subject.length));
+            void **slot =
+                map_slot(&formats->fields, map_key(line.subject.text, line.subject.length));
             if (verdict == HOLDS || (*slot && pmt_bit_field_max(&field) > pmt_bit_field_max(*slot)))
                 *slot = arena_copy(&scope->worker->arena, &field, sizeof field);
         }

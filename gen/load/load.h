@@ -14,9 +14,9 @@ struct name_list {
 
 /* Zero is the default for all but the trees. */
 struct load_options {
-    struct name_list trees;        /* later ones override earlier ones */
-    struct name_list archs;        /* folders such as "x86" or "test"; "common" is always kept */
-    struct name_list models;       /* "skylake", "arm/cortex-a34" or a table's whole name */
+    struct name_list trees;  /* later ones override earlier ones */
+    struct name_list archs;  /* folders such as "x86" or "test"; "common" is always kept */
+    struct name_list models; /* "skylake", "arm/cortex-a34" or a table's whole name */
     bool no_descriptions;
     bool keep_equal_long_desc; /* keep a long description that equals the brief one */
     const char *sysroot;       /* a machine whose PMUs' formats and aliases to check against */

@@ -76,7 +76,8 @@ static bool check_cells(struct mapfile *mapfile, const struct csv_row *row)
                       "'Acme-1-2,v1,chip,core'; start a comment with #");
     const char *brace = strrchr(pattern->text, '{');
     if (brace && !strchr(brace, '}') && row->count > mapfile->width)
-        return refuse(mapfile, pattern->place, "the pattern holds a comma; put it in double quotes");
+        return refuse(mapfile, pattern->place,
+                      "the pattern holds a comma; put it in double quotes");
     if (row->count > mapfile->width)
         return refuse(mapfile, row->cells[mapfile->width].place,
                       "the row has too many cells; put text that holds a comma in double quotes");
@@ -113,8 +114,8 @@ static struct folder *find_folder(struct mapfile *mapfile, const struct csv_cell
 {
     struct load *load = mapfile->load;
     const struct arch *arch = mapfile->file->folder->arch;
-    struct folder *folder = map_get(&load->folders_by_name,
-                                    map_text_key(folder_name(&load->arena, arch, cell->text)));
+    struct folder *folder =
+        map_get(&load->folders_by_name, map_text_key(folder_name(&load->arena, arch, cell->text)));
     if (folder && folder->is_sys)
         refuse(mapfile, cell->place, "a sys folder needs no row; its records attach by Compat");
     if (folder && folder->parent)
@@ -174,8 +175,7 @@ static void add_row(struct mapfile *mapfile, const struct csv_row *cells)
     }
     if (!folder)
         return;
-    struct row row = {{folder->arch->name, text,
-                       cells->cells[mapfile->cells[COLUMN_VERSION]].text,
+    struct row row = {{folder->arch->name, text, cells->cells[mapfile->cells[COLUMN_VERSION]].text,
                        row_type(mapfile, &cells->cells[mapfile->cells[COLUMN_TYPE]]), folder->name},
                       pattern->place,
                       path->place,
@@ -236,7 +236,8 @@ void read_mapfiles(struct load *load, struct arch *arch, struct diagnostics *dia
     size_t errors = diagnostics->errors;
     for (size_t at = 0; at < arch->mapfiles.count; at++) {
         struct mapfile mapfile = {load, arch->mapfiles.items[at], diagnostics, {0, 1, 2, 3}, 4};
-        struct csv_reader reader = {&mapfile.file->source, &load->arena, .diagnostics = diagnostics};
+        struct csv_reader reader = {&mapfile.file->source, &load->arena,
+                                    .diagnostics = diagnostics};
         if (source_read(&mapfile.file->source, diagnostics))
             read_rows(&mapfile, &reader, &rows_left);
     }

@@ -48,8 +48,8 @@ struct references {
 /* A record, which all the objects with the same text share. */
 struct definition {
     struct catalog_record record;
-    struct map_key identity; /* kind, PMU and exact name */
-    struct map_key folded;   /* the name in lower case */
+    struct map_key identity;          /* kind, PMU and exact name */
+    struct map_key folded;            /* the name in lower case */
     const struct references *in_expr; /* NULL without a sound formula */
     const struct references *in_threshold;
 };
@@ -126,8 +126,8 @@ struct worker {
     struct pmt_formula formula;
     struct map valid_patterns;
     struct map formulas; /* text to struct references */
-    size_t suggestions; /* searches for a near name in the file or table at hand */
-    char padding[64]; /* keeps threads off each other's cache lines */
+    size_t suggestions;  /* searches for a near name in the file or table at hand */
+    char padding[64];    /* keeps threads off each other's cache lines */
 };
 
 struct load {

@@ -134,8 +134,8 @@ static bool read_real(struct object *object, enum key key, const struct value *v
 {
     const char *end = NULL;
     double real = pmt_parse_double(value->text, &end);
-    return (!*end && isfinite(real) && real >= 0) ||
-           refuse_value(object, key, value->text, "is not a number of zero or more");
+    return (!*end && isfinite(real) && real >= 0 && !strpbrk(value->text, "xX")) ||
+           refuse_value(object, key, value->text, "is not a decimal number of zero or more");
 }
 
 static bool read_choice(struct object *object, enum key key, struct value *value)
@@ -175,8 +175,8 @@ static const char *read_rules(struct object *object, json_t *rules)
     for (void *at = json_object_iter(rules); at; at = json_object_iter_next(rules, at)) {
         const char *name = json_object_iter_key(at);
         const json_t *json = json_object_iter_value(at);
-        const char *text = json_is_boolean(json) ? (json_is_true(json) ? "1" : "0")
-                                                 : scalar_text(object, json);
+        const char *text =
+            json_is_boolean(json) ? (json_is_true(json) ? "1" : "0") : scalar_text(object, json);
         pmutab_error error;
         if (!text || has_control_character(text) || has_control_character(name) ||
             strchr(name, '='))

@@ -107,8 +107,8 @@ static bool same_meaning(const struct standard *a, const struct standard *b)
         struct value x = a->values[key];
         struct value y = b->values[key];
         bool numeric = key_table[key].type == TYPE_NUMBER || key_table[key].type == TYPE_FLAG;
-        if (key_table[key].vital && (numeric ? x.number != y.number
-                                             : strcmp(x.text ? x.text : "", y.text ? y.text : "")))
+        if (key_table[key].vital &&
+            (numeric ? x.number != y.number : strcmp(x.text ? x.text : "", y.text ? y.text : "")))
             return false;
     }
     return true;

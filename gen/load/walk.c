@@ -41,8 +41,8 @@ static bool is_selected_arch(const struct load *load, const char *name)
 
 static struct folder *add_folder(struct load *load, struct folder *parent, const char *name)
 {
-    const char *whole = arena_format(&load->arena, "%s%s%s", parent ? parent->name : "",
-                                     parent ? "/" : "", name);
+    const char *whole =
+        arena_format(&load->arena, "%s%s%s", parent ? parent->name : "", parent ? "/" : "", name);
     void **slot = map_slot(&load->folders_by_name, map_text_key(whole));
     if (*slot)
         return *slot;
