@@ -1,8 +1,9 @@
 /* Counting: plan what to open, open it for a task or for CPUs, and read numbers. Include
  * <pmutab.h>, which states the rules common to all calls. docs/counting.md has examples.
  *
- * Text and handles that a plan or open counters return belong to them, and are valid until they
- * are closed. */
+ * Strings and handles that a plan or open counters give out belong to them: they are valid until
+ * those are closed, and the caller closes none. Flags that the library does not know are refused.
+ */
 #ifndef PMUTAB_COUNT_H
 #define PMUTAB_COUNT_H
 
@@ -43,8 +44,9 @@ typedef struct pmutab_plan_options {
 } pmutab_plan_options;
 
 /* Decides what to open and in which groups. It opens no counter, so the machine may be any.
- * `events` is a list as for pmutab_encode, and may be NULL if the options name metrics. An unknown
- * name fails; an event that this machine or target cannot count gets a note and that status. */
+ * `events` is a list as for pmutab_encode, and may be NULL if the options name metrics. `options`
+ * may be NULL. An unknown name fails; an event that this machine or target cannot count gets a
+ * note and that status. */
 pmutab_plan *pmutab_plan_prepare(const pmutab_machine *machine, const char *events,
                                  const pmutab_plan_options *options, pmutab_error *error);
 
@@ -58,10 +60,12 @@ typedef enum pmutab_event_field {
     PMUTAB_EVENT_NAME = 0,
     PMUTAB_EVENT_UNIT = 1,   /* of pmutab_count's value */
     PMUTAB_EVENT_ORIGIN = 2, /* "list" or "metric" */
+    /* Of its PMUs: "core", "uncore" for any that count only system-wide, "tool" or "other". */
+    PMUTAB_EVENT_KIND = 3,
 } pmutab_event_field;
 
 /* "" if absent. */
-const char *pmutab_plan_event_text(const pmutab_plan *plan, int event, pmutab_event_field field);
+const char *pmutab_plan_event_string(const pmutab_plan *plan, int event, pmutab_event_field field);
 
 /* The PMUs that an event is summed over, numbered from 0; NULL past the last. */
 const char *pmutab_plan_event_pmu(const pmutab_plan *plan, int event, int index);
@@ -117,24 +121,24 @@ typedef struct pmutab_scope {
 } pmutab_scope;
 
 typedef enum pmutab_count_status {
-    PMUTAB_COUNTED = 0,       /* the count may be 0 */
-    PMUTAB_NOT_COUNTED = 1,   /* it never ran, or permission or descriptors were lacking */
-    PMUTAB_NOT_SUPPORTED = 2, /* this machine cannot count it for this target */
+    PMUTAB_COUNT_OK = 0,       /* the count may be 0 */
+    PMUTAB_COUNT_NOT_COUNTED = 1,   /* it never ran, or permission or descriptors were lacking */
+    PMUTAB_COUNT_NOT_SUPPORTED = 2, /* this machine cannot count it for this target */
 } pmutab_count_status;
 
 /* Set `size` before the call; the library fills as much as that allows. */
 typedef struct pmutab_count {
     size_t size;
+    const char *reason; /* why it was not counted; else "" */
     double value;       /* `scaled` in the event's unit; NaN unless it was counted */
     uint64_t raw;       /* as the kernel gave it */
     uint64_t scaled;    /* raised for the time lost to multiplexing; stops at UINT64_MAX */
     uint64_t enabled;   /* nanoseconds in which it could have run, so not on another core type */
     uint64_t running;   /* nanoseconds in which it did */
-    const char *reason; /* why it was not counted; else "" */
     pmutab_count_status status;
     uint32_t pmu_count; /* how many PMUs are summed; 0 if the scope holds nothing of the event */
-    uint32_t cpu_count; /* over how many CPUs, or for a task threads */
-    bool user_only;     /* for want of permission, the kernel's share is left out */
+    uint32_t cpu_count; /* their CPUs, or a task's threads, added up over the PMUs */
+    uint32_t user_only; /* 1 if, for want of permission, the kernel's share is left out */
 } pmutab_count;
 
 /* One event of the last reading. Fails only on bad arguments. A sum with a part that could not be
@@ -144,11 +148,13 @@ pmutab_status pmutab_counters_get(const pmutab_counters *counters, int event,
                                   pmutab_error *error);
 
 /* The plan's metrics on the last reading, each from the group that was planned for it. Writes a
- * result for each of PMUTAB_METRICS_ALL and, unless `inputs` is NULL, a status for each of
- * PMUTAB_METRICS_INPUTS, which tells why a result's `input` is missing. */
+ * result for each of PMUTAB_METRICS_ALL. The other two arrays may be NULL, and get an entry for
+ * each of PMUTAB_METRICS_INPUTS: its number, as pmutab_metrics_evaluate takes it, and its status,
+ * which tells why a result's `input` is missing. What the scope holds nothing of is not supported.
+ */
 pmutab_status pmutab_counters_evaluate(pmutab_counters *counters, const pmutab_scope *scope,
-                                       pmutab_metric_result *results, pmutab_count_status *inputs,
-                                       pmutab_error *error);
+                                       pmutab_metric_result *results, double *inputs,
+                                       pmutab_count_status *statuses, pmutab_error *error);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,104 @@
+/* Planning a job, with the choices that stat makes where the user made none. */
+#include "stat/job.h"
+
+#include <string.h>
+
+static const char default_metrics[] = "stat_default";
+static const char default_events[] =
+    "context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses";
+
+static pmutab_plan *prepare(const struct stat_job *job, const pmutab_machine *machine,
+                            pmutab_error *error)
+{
+    const pmutab_plan_options options = {.size = sizeof options,
+                                         .metrics = (const char *const *)job->metrics,
+                                         .metric_count = job->metric_count,
+                                         .cpus = job->cpus,
+                                         .target = job->target,
+                                         .flags = job->plan_flags};
+    return pmutab_plan_prepare(machine, job->events, &options, error);
+}
+
+/* An error's position is within whichever string was at fault. */
+static pmutab_plan *plan_or_report(const struct stat_job *job, const pmutab_machine *machine)
+{
+    pmutab_error error;
+    pmutab_plan *plan = prepare(job, machine, &error);
+    if (plan)
+        return plan;
+    pmutab_attrs *attrs = NULL;
+    pmutab_error of_events = {0};
+    const pmutab_encode_options options = {
+        .size = sizeof options,
+        .flags = job->plan_flags & PMUTAB_PLAN_PFM_SYNTAX ? PMUTAB_ENCODE_PFM_SYNTAX : 0};
+    if (job->events)
+        attrs = pmutab_encode(machine, job->events, &options, &of_events);
+    cli_report(&error, strcmp(error.message, of_events.message) == 0 ? job->events : NULL);
+    pmutab_attrs_close(attrs);
+    return NULL;
+}
+
+static bool counts_only_uncore(const pmutab_plan *plan)
+{
+    bool any = false;
+    for (int i = 0; i < pmutab_plan_event_count(plan); i++)
+        any |= strcmp(pmutab_plan_event_string(plan, i, PMUTAB_EVENT_KIND), "uncore") == 0;
+    return any && pmutab_attrs_count(pmutab_plan_attrs(plan)) == 0;
+}
+
+static bool has_event(const pmutab_plan *plan, const char *name)
+{
+    for (int i = 0; i < pmutab_plan_event_count(plan); i++)
+        if (strcmp(pmutab_plan_event_string(plan, i, PMUTAB_EVENT_NAME), name) == 0)
+            return true;
+    return strcmp(name, "duration_time") == 0;
+}
+
+static bool has_inputs(const pmutab_plan *plan, const pmutab_metrics *metrics, int metric)
+{
+    for (int input = -1;
+         (input = pmutab_metric_next_need(metrics, metric, PMUTAB_NEED_INPUTS, input)) >= 0;)
+        if (!has_event(plan, pmutab_input_string(metrics, input, PMUTAB_INPUT_FIELD_EVENT)))
+            return false;
+    return true;
+}
+
+/* The default metrics that the listed events are enough for. */
+static bool imply_metrics(struct stat_job *job, const pmutab_machine *machine,
+                          const pmutab_plan *plan)
+{
+    const char *name = default_metrics;
+    const pmutab_constant target = {"target_cpu", job->target == PMUTAB_TARGET_CPUS};
+    const pmutab_metrics_options options = {
+        .size = sizeof options, .constants = &target, .constant_count = 1};
+    pmutab_metrics *metrics = pmutab_metrics_prepare(machine, &name, 1, &options, NULL);
+    for (int i = 0; metrics && i < pmutab_metrics_count(metrics, PMUTAB_METRICS_REQUESTED); i++)
+        if (has_inputs(plan, metrics, i))
+            stat_job_add_metric(
+                job, cli_format("%s", pmutab_metric_string(metrics, i, PMUTAB_METRIC_NAME)));
+    pmutab_metrics_close(metrics);
+    job->metrics_are_implied = job->metric_count > 0;
+    return job->metrics_are_implied;
+}
+
+pmutab_plan *stat_job_plan(struct stat_job *job, const pmutab_machine *machine)
+{
+    if (!job->events && !job->metric_count) {
+        job->events = cli_format(
+            "%s,%s", job->target == PMUTAB_TARGET_CPUS ? "cpu-clock" : "task-clock", default_events);
+        stat_job_add_metric(job, cli_format("%s", default_metrics));
+        job->metrics_are_implied = true;
+    }
+    pmutab_plan *plan = plan_or_report(job, machine);
+    if (!plan)
+        return NULL;
+    if (job->target == PMUTAB_TARGET_COMMAND && counts_only_uncore(plan)) {
+        cli_warn("these events are system-wide only, so all CPUs are counted, as with -a");
+        job->target = PMUTAB_TARGET_CPUS;
+    } else if (job->metric_count || job->format != STAT_TEXT || job->dry_run ||
+               !imply_metrics(job, machine, plan)) {
+        return plan;
+    }
+    pmutab_plan_close(plan);
+    return plan_or_report(job, machine);
+}

@@ -1,0 +1,76 @@
+/* The report with -x, in perf stat's columns. */
+#include "stat/tally.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static void print_prefix(FILE *out, const struct tally *tally, const struct tally_scope *scope,
+                         int cpu_count)
+{
+    const char *separator = tally->job->separator;
+    if (tally->job->interval)
+        fprintf(out, "%.9f%s", tally->time, separator);
+    if (scope->scope.kind == PMUTAB_SCOPE_CPU)
+        fprintf(out, "CPU%d%s", scope->scope.id, separator);
+    if (scope->scope.kind == PMUTAB_SCOPE_PACKAGE)
+        fprintf(out, "S%d%s%d%s", scope->scope.id, separator, cpu_count, separator);
+}
+
+static void print_value(FILE *out, const struct tally_row *row)
+{
+    if (row->count.status != PMUTAB_COUNT_OK)
+        fprintf(out, "<%s>", tally_status_text(row->count.status));
+    else if (!tally_row_is_whole(row))
+        fprintf(out, "%.6f", row->value.mean);
+    else if (row->value.count > 1)
+        fprintf(out, "%.0f", row->value.mean);
+    else
+        fprintf(out, "%" PRIu64, row->count.scaled);
+}
+
+static void print_row(FILE *out, const struct tally *tally, const struct tally_row *row)
+{
+    const char *separator = tally->job->separator;
+    char *label = tally_row_label(row);
+    print_prefix(out, tally, row->scope, (int)row->count.cpu_count);
+    print_value(out, row);
+    fputs(separator, out);
+    cli_csv_field(out, row->unit, separator);
+    fputs(separator, out);
+    cli_csv_field(out, label, separator);
+    if (tally->job->repeat > 1)
+        fprintf(out, "%s%.2f%%", separator, series_noise(&row->value));
+    fprintf(out, "%s%.0f%s%.2f%s%s\n", separator, row->running.mean, separator,
+            tally_row_percent_running(row), separator, separator);
+    free(label);
+}
+
+static void print_metric(FILE *out, const struct tally *tally, const struct tally_scope *scope,
+                         int metric)
+{
+    const char *separator = tally->job->separator;
+    const pmutab_metrics *metrics = pmutab_plan_metrics(tally->plan);
+    const char *unit = pmutab_metric_string(metrics, metric, PMUTAB_METRIC_UNIT);
+    char *name = tally_metric_label(tally, metric);
+    char *label = cli_format("%s%s%s", unit, *unit ? "  " : "", name);
+    print_prefix(out, tally, scope, scope->cpu_count);
+    for (int empty = tally->job->repeat > 1 ? 6 : 5; empty > 0; empty--)
+        fputs(separator, out);
+    if (scope->results[metric].outcome == PMUTAB_OUTCOME_VALUE)
+        fprintf(out, "%.10g", scope->results[metric].value * pmutab_metric_scale(metrics, metric));
+    fputs(separator, out);
+    cli_csv_field(out, label, separator);
+    fputc('\n', out);
+    free(label);
+    free(name);
+}
+
+void stat_report_csv(FILE *out, const struct tally *tally)
+{
+    for (size_t i = 0; i < tally->row_count; i++)
+        if (tally->rows[i].count.pmu_count)
+            print_row(out, tally, &tally->rows[i]);
+    for (size_t i = 0; i < tally->scope_count; i++)
+        for (int metric = -1; (metric = tally_next_metric(tally, &tally->scopes[i], metric)) >= 0;)
+            print_metric(out, tally, &tally->scopes[i], metric);
+}

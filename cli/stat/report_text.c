@@ -1,0 +1,184 @@
+/* The report for people, laid out much as perf stat's is. */
+#include "stat/tally.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    VALUE_WIDTH = 18,
+    NAME_WIDTH = 32,
+    HEADING_PERIOD = 25, /* intervals */
+};
+
+/* With a comma between thousands. */
+static void print_number(FILE *out, double number, int decimals)
+{
+    char *plain = cli_format("%.*f", decimals, number);
+    int sign = plain[0] == '-';
+    int digits = (int)strspn(plain + sign, "0123456789");
+    int padding = VALUE_WIDTH - (int)strlen(plain) - (digits - 1) / 3;
+    fprintf(out, "%*s%.*s", padding > 0 ? padding : 0, "", sign, plain);
+    for (int i = 0; i < digits; i++)
+        fprintf(out, "%s%c", i && (digits - i) % 3 == 0 ? "," : "", plain[sign + i]);
+    fputs(plain + sign + digits, out);
+    free(plain);
+}
+
+static int wider(int width, const char *text)
+{
+    int columns = cli_columns(text, strlen(text));
+    return columns > width ? columns : width;
+}
+
+static int unit_width(const struct tally *tally)
+{
+    const pmutab_metrics *metrics = pmutab_plan_metrics(tally->plan);
+    int width = wider(0, "unit");
+    for (size_t i = 0; i < tally->row_count; i++)
+        width = wider(width, tally->rows[i].unit);
+    for (int i = 0; metrics && i < pmutab_metrics_count(metrics, PMUTAB_METRICS_REQUESTED); i++)
+        width = wider(width, pmutab_metric_string(metrics, i, PMUTAB_METRIC_UNIT));
+    return width;
+}
+
+static void print_prefix(FILE *out, const struct tally *tally, const struct tally_scope *scope,
+                         int cpu_count)
+{
+    if (tally->job->interval)
+        fprintf(out, "%16.9f ", tally->time);
+    if (scope->scope.kind == PMUTAB_SCOPE_CPU)
+        fprintf(out, "CPU%-4d ", scope->scope.id);
+    if (scope->scope.kind == PMUTAB_SCOPE_PACKAGE)
+        fprintf(out, "S%-5d %4d ", scope->scope.id, cpu_count);
+}
+
+/* Returns the columns that would bring the name to its full width. */
+static int print_unit_and_name(FILE *out, int width, const char *unit, char *name)
+{
+    int used = cli_print(out, " %s", unit) - 1;
+    fprintf(out, "%*s ", width - used, "");
+    int left = NAME_WIDTH - cli_print(out, "%s", name);
+    free(name);
+    return left > 0 ? left : 0;
+}
+
+static void print_row(FILE *out, const struct tally *tally, const struct tally_row *row, int width)
+{
+    bool counted = row->count.status == PMUTAB_COUNT_OK;
+    const char *status = tally_status_text(row->count.status);
+    print_prefix(out, tally, row->scope, (int)row->count.cpu_count);
+    if (counted)
+        print_number(out, row->value.mean, tally_row_is_whole(row) ? 0 : 2);
+    else
+        fprintf(out, "%*s%s>", VALUE_WIDTH - 1 - (int)strlen(status), "<", status);
+    int padding = print_unit_and_name(out, width, row->unit, tally_row_label(row));
+    if (counted && tally->elapsed.count > 1) {
+        fprintf(out, "%*s  ( +- %5.2f%% )", padding, "", series_noise(&row->value));
+        padding = 0;
+    }
+    if (tally_row_percent_running(row) < 99.995)
+        fprintf(out, "%*s  (%.2f%%)", padding, "", tally_row_percent_running(row));
+    fputc('\n', out);
+}
+
+static void print_metric(FILE *out, const struct tally *tally, const struct tally_scope *scope,
+                         int metric, int width)
+{
+    struct metric_report report = tally_metrics(tally, scope);
+    const pmutab_metric_result *result = &scope->results[metric];
+    print_prefix(out, tally, scope, scope->cpu_count);
+    if (result->outcome == PMUTAB_OUTCOME_VALUE)
+        print_number(out, result->value * pmutab_metric_scale(report.metrics, metric), 2);
+    else
+        fprintf(out, "%*s", VALUE_WIDTH, "<no value>");
+    int padding =
+        print_unit_and_name(out, width, pmutab_metric_string(report.metrics, metric, PMUTAB_METRIC_UNIT),
+                            tally_metric_label(tally, metric));
+    char reason[METRIC_REASON_SIZE];
+    if (result->threshold == PMUTAB_THRESHOLD_CROSSED)
+        fprintf(out, "%*s  # past its threshold", padding, "");
+    else if (*metric_reason(&report, metric, reason, sizeof reason))
+        cli_print(out, "%*s  # %s", padding, "", reason);
+    fputc('\n', out);
+}
+
+static void print_metrics(FILE *out, const struct tally *tally, int width)
+{
+    const struct stat_job *job = tally->job;
+    bool as_table = !job->interval && job->scope == PMUTAB_SCOPE_ALL && !job->metrics_are_implied;
+    bool needs_gap = !job->interval;
+    for (size_t i = 0; i < tally->scope_count; i++) {
+        const struct tally_scope *scope = &tally->scopes[i];
+        for (int metric = -1; (metric = tally_next_metric(tally, scope, metric)) >= 0;) {
+            if (needs_gap)
+                fputc('\n', out);
+            needs_gap = false;
+            if (as_table) {
+                struct metric_report report = tally_metrics(tally, scope);
+                metric_print_table(out, &report);
+                return;
+            }
+            print_metric(out, tally, scope, metric, width);
+        }
+    }
+}
+
+static void print_title(FILE *out, const struct tally *tally)
+{
+    const struct stat_job *job = tally->job;
+    fputs("\n Performance counter stats for ", out);
+    if (job->id_count)
+        fputs(job->target == PMUTAB_TARGET_PROCESS ? "process id " : "thread id ", out);
+    fputc('\'', out);
+    for (size_t i = 0; i < job->id_count; i++)
+        fprintf(out, "%s%d", i ? "," : "", job->ids[i]);
+    if (job->target == PMUTAB_TARGET_CPUS)
+        cli_print(out, "%s%s", job->cpus ? "CPU(s) " : "system wide", job->cpus ? job->cpus : "");
+    for (size_t i = 0; job->target == PMUTAB_TARGET_COMMAND && job->command[i]; i++)
+        cli_print(out, "%s%s", i ? " " : "", job->command[i]);
+    fputc('\'', out);
+    if (tally->elapsed.count > 1)
+        fprintf(out, " (%lld runs)", tally->elapsed.count);
+    fputs(":\n\n", out);
+}
+
+static void print_time(FILE *out, const struct series *time, const char *what)
+{
+    double noise = series_noise(time);
+    if (time->count > 1)
+        fprintf(out, "%*.6f +- %.6f seconds %s  ( +- %5.2f%% )\n", VALUE_WIDTH, time->mean,
+                time->mean * noise / 100, what, noise);
+    else
+        fprintf(out, "%*.9f seconds %s\n", VALUE_WIDTH, time->mean, what);
+}
+
+static void print_times(FILE *out, const struct tally *tally)
+{
+    fputc('\n', out);
+    print_time(out, &tally->elapsed, "time elapsed");
+    if (tally->user.count) {
+        fputc('\n', out);
+        print_time(out, &tally->user, "user");
+        print_time(out, &tally->system, "sys");
+    }
+    fputc('\n', out);
+}
+
+void stat_report_text(FILE *out, const struct tally *tally)
+{
+    static const char *const scope_headings[] = {[PMUTAB_SCOPE_ALL] = "",
+                                                 [PMUTAB_SCOPE_CPU] = "CPU     ",
+                                                 [PMUTAB_SCOPE_PACKAGE] = "socket cpus "};
+    int width = unit_width(tally);
+    if (!tally->job->interval)
+        print_title(out, tally);
+    else if (tally->reports % HEADING_PERIOD == 0)
+        fprintf(out, "#%15s %s%*s %-*s events\n", "time", scope_headings[tally->job->scope],
+                VALUE_WIDTH, "counts", width, "unit");
+    for (size_t i = 0; i < tally->row_count; i++)
+        if (tally->rows[i].count.pmu_count)
+            print_row(out, tally, &tally->rows[i], width);
+    print_metrics(out, tally, width);
+    if (!tally->job->interval)
+        print_times(out, tally);
+}

@@ -1,0 +1,82 @@
+/* What a report shows: the numbers of one interval, one run, or the means of several runs. */
+#ifndef CLI_STAT_TALLY_H
+#define CLI_STAT_TALLY_H
+
+#include "metric/display.h"
+#include "stat/job.h"
+
+/* Kept by Welford's method. */
+struct series {
+    long long count;
+    double mean;
+    double squares; /* of the deviations */
+};
+
+void series_add(struct series *series, double sample);
+
+/* The standard error of the mean, as a percentage of it. */
+double series_noise(const struct series *series);
+
+/* The whole target, a CPU or a socket, with its metrics. */
+struct tally_scope {
+    pmutab_scope scope;
+    int cpu_count; /* that are online in it */
+    struct series *inputs;
+    const char **input_problems;
+    pmutab_metric_result *results;
+};
+
+struct tally_row {
+    const struct tally_scope *scope;
+    int event;
+    const char *pmu; /* on a hybrid chip, its type of core; else NULL */
+    char *name;
+    const char *unit;
+    pmutab_count count; /* of the last run that counted it, if there was one */
+    char *reason;       /* a copy of that count's */
+    struct series value, raw, scaled, enabled, running;
+};
+
+struct tally {
+    const struct stat_job *job;
+    const pmutab_plan *plan;
+    struct tally_scope *scopes;
+    size_t scope_count;
+    struct tally_row *rows;
+    size_t row_count;
+    double time; /* seconds from the start to the end of this interval */
+    struct series elapsed, user, system;
+    long long reports; /* printed so far */
+};
+
+/* False after reporting a failure. Either way, free the tally. */
+bool tally_set_up(struct tally *tally, const struct stat_job *job, const pmutab_machine *machine,
+                  const pmutab_plan *plan);
+void tally_free(struct tally *tally);
+
+/* Adds the counters' last reading. */
+void tally_add(struct tally *tally, pmutab_counters *counters);
+void tally_clear(struct tally *tally);
+
+const char *tally_status_text(pmutab_count_status status);
+
+/* The row's name, with :u after a fall-back to user mode. The caller frees it. */
+char *tally_row_label(const struct tally_row *row);
+
+/* Whether the row's value is a count rather than a measure in some unit. */
+bool tally_row_is_whole(const struct tally_row *row);
+double tally_row_percent_running(const struct tally_row *row);
+
+struct metric_report tally_metrics(const struct tally *tally, const struct tally_scope *scope);
+
+/* Its name, with its PMU or parameter if it has namesakes. The caller frees it. */
+char *tally_metric_label(const struct tally *tally, int metric);
+
+/* Steps through the metrics that a scope shows. Start with -1; the end is -1. */
+int tally_next_metric(const struct tally *tally, const struct tally_scope *scope, int previous);
+
+void stat_report_text(FILE *out, const struct tally *tally);
+void stat_report_csv(FILE *out, const struct tally *tally);
+void stat_report_json(FILE *out, const struct tally *tally);
+
+#endif

@@ -1,0 +1,147 @@
+/* A plan. An event is a sum of parts, one for each PMU. A slot is an attr that will be opened, as a
+ * member of a group. Parts with the same attr can share a slot, and each is summed from one. */
+#ifndef PMT_COUNT_PLAN_H
+#define PMT_COUNT_PLAN_H
+
+#include "count/notes.h"
+#include "encode/attrs.h"
+#include "machine.h"
+
+#include <pmutab/count.h>
+
+enum {
+    PMT_PLAN_PARTS_MAX = 65536
+};
+
+/* The config of a tool event. Higher ones are constants. */
+enum pmt_tool {
+    PMT_TOOL_DURATION = 1,
+    PMT_TOOL_USER = 2,
+    PMT_TOOL_SYSTEM = 3,
+};
+
+struct pmt_event {
+    const char *name;
+    const char *problem; /* why it is not supported; NULL if it is */
+    bool listed;
+    int first_part;
+    int part_count;
+    double constant; /* for a tool event that is one */
+};
+
+struct pmt_part {
+    struct pmt_attr attr;
+    int event;    /* -1 for a leader that a rule added */
+    int leader;   /* the part that leads it as it was encoded, which may be itself */
+    int identity; /* the first part with the same attr */
+    int slot;     /* -1 if it is not opened */
+    bool wanted;  /* it needs a slot */
+};
+
+struct pmt_group {
+    int first_slot;
+    int slot_count;
+    struct pmt_cpu_list cpus; /* empty for a task */
+    int core_type;            /* for a task on a hybrid chip, an index into core_types; else -1 */
+};
+
+/* A metric reads this part from this slot, not from the part's own. */
+struct pmt_binding {
+    int metric;
+    int part;
+    int slot;
+};
+
+/* -1 where the machine does not tell. */
+struct pmt_location {
+    int ids[PMUTAB_LEVEL_CORE + 1];
+};
+
+struct pmutab_plan {
+    const pmutab_machine *machine;
+    pmutab_target target;
+    uint32_t flags;
+    struct pmt_notes notes;
+
+    /* For PMUTAB_TARGET_CPUS; all are empty on a machine that has no topology. */
+    struct pmt_cpu_list online; /* the machine's own array */
+    struct pmt_location *locations;
+    struct pmt_cpu_list cpus;
+
+    const struct pmt_pmu_set *core_types; /* NULL unless a task's core events need telling apart */
+
+    pmutab_metrics *metrics;
+    int *input_events; /* for each input, its event or -1 */
+
+    struct pmt_event *events;
+    size_t event_count, event_capacity;
+    struct pmt_part *parts;
+    size_t part_count, part_capacity;
+    struct pmt_group *groups;
+    size_t group_count;
+    struct pmutab_attrs slots;
+    int *slot_groups;
+    struct pmt_binding *bindings; /* in order of metric */
+    size_t binding_count, binding_capacity;
+
+    /* What the strings above point into. */
+    pmutab_attrs **encodings;
+    size_t encoding_count, encoding_capacity;
+    struct pmt_names cpu_texts;
+};
+
+/* plan_cpus.c */
+
+pmutab_status pmt_plan_choose_cpus(pmutab_plan *plan, const char *text, pmutab_error *error);
+
+/* The CPUs on which to open an attr, for PMUTAB_TARGET_CPUS. There may be none. */
+pmutab_status pmt_plan_attr_cpus(const pmutab_plan *plan, const struct pmt_attr *attr,
+                                 struct pmt_cpu_list *cpus, pmutab_error *error);
+
+/* An online CPU's package, or -1. */
+int pmt_plan_package(const pmutab_plan *plan, int cpu);
+
+/* Whether two CPUs are known to share a package, die or core. */
+bool pmt_plan_cpus_share(const pmutab_plan *plan, int a, int b, pmutab_level level);
+
+bool pmt_plan_counts_whole_cores(const pmutab_plan *plan);
+
+/* plan_events.c */
+
+pmutab_status pmt_plan_add_list(pmutab_plan *plan, const char *text, pmutab_error *error);
+pmutab_status pmt_plan_add_inputs(pmutab_plan *plan, pmutab_error *error);
+
+/* Decides which parts are wanted and which are the same, once all events are there. */
+pmutab_status pmt_plan_settle_events(pmutab_plan *plan, pmutab_error *error);
+
+/* plan_groups.c */
+
+pmutab_status pmt_plan_make_groups(pmutab_plan *plan, pmutab_error *error);
+
+/* plan_slots.c */
+
+/* A group in the making: the identities of its members, leader first. */
+struct pmt_draft {
+    int *members;
+    size_t count, capacity;
+    bool typed; /* the user wrote it, so it takes no further members */
+    int group;  /* that it became */
+};
+
+/* Lays the drafts out as groups and slots, in the order of their events. Until then, each `slot` of a part or a binding holds the
+ * number of a draft. */
+pmutab_status pmt_plan_lay_out(pmutab_plan *plan, struct pmt_draft *drafts, size_t count,
+                               pmutab_error *error);
+
+/* The member whose PMU decides where a group can run: the first that names CPUs. */
+const struct pmt_attr *pmt_draft_deciding_attr(const pmutab_plan *plan, const struct pmt_draft *draft);
+
+static inline int pmt_draft_find(const struct pmt_draft *draft, int identity)
+{
+    for (size_t i = 0; i < draft->count; i++)
+        if (draft->members[i] == identity)
+            return (int)i;
+    return -1;
+}
+
+#endif

@@ -1,0 +1,152 @@
+/* From the groups that were decided on to the attrs that will be opened, and where. */
+#include "count/plan.h"
+
+#include "core/try.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+const struct pmt_attr *pmt_draft_deciding_attr(const pmutab_plan *plan, const struct pmt_draft *draft)
+{
+    for (size_t i = 0; i < draft->count; i++)
+        if (*plan->parts[draft->members[i]].attr.cpus)
+            return &plan->parts[draft->members[i]].attr;
+    return &plan->parts[draft->members[0]].attr;
+}
+
+static pmutab_status place_on_cpus(pmutab_plan *plan, const struct pmt_attr *attr,
+                                   struct pmt_group *group, const char **text, pmutab_error *error)
+{
+    PMT_TRY(pmt_plan_attr_cpus(plan, attr, &group->cpus, error));
+    size_t length = pmt_cpu_list_text(&group->cpus, NULL, 0);
+    char *written = malloc(length + 1);
+    if (!written)
+        return pmt_fail_memory(error);
+    pmt_cpu_list_text(&group->cpus, written, length + 1);
+    pmutab_status status = pmt_names_add(&plan->cpu_texts, written, length, error);
+    free(written);
+    if (status == PMUTAB_OK)
+        *text = plan->cpu_texts.names[plan->cpu_texts.count - 1];
+    return status;
+}
+
+static pmutab_status place_on_core_type(pmutab_plan *plan, const struct pmt_attr *attr,
+                                        struct pmt_group *group, pmutab_error *error)
+{
+    if (!(attr->flags & PMT_ATTR_CORE) || !*attr->cpus)
+        return PMUTAB_OK;
+    const struct pmt_pmu_set *cores = NULL;
+    PMT_TRY(pmt_machine_core_pmus(plan->machine, &cores, error));
+    for (size_t i = 0; cores->count > 1 && i < cores->count; i++) {
+        if (strcmp(cores->pmus[i]->name, attr->pmu) == 0) {
+            plan->core_types = cores;
+            group->core_type = (int)i;
+        }
+    }
+    return PMUTAB_OK;
+}
+
+static void set_counting_fields(const pmutab_plan *plan, bool leads, size_t group_size,
+                                struct perf_event_attr *fields)
+{
+    fields->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
+                          (leads && group_size > 1 ? PERF_FORMAT_GROUP : 0);
+    fields->disabled = leads;
+    fields->enable_on_exec = leads && plan->target == PMUTAB_TARGET_COMMAND;
+    fields->inherit = !(plan->flags & PMUTAB_PLAN_NO_INHERIT) &&
+                      (plan->target == PMUTAB_TARGET_PROCESS || plan->target == PMUTAB_TARGET_COMMAND);
+}
+
+static pmutab_status add_group(pmutab_plan *plan, const struct pmt_draft *draft,
+                               pmutab_error *error)
+{
+    struct pmt_group *group = &plan->groups[plan->group_count++];
+    *group = (struct pmt_group){
+        .first_slot = (int)plan->slots.count, .slot_count = (int)draft->count, .core_type = -1};
+    const char *cpus = "";
+    if (plan->target == PMUTAB_TARGET_CPUS)
+        PMT_TRY(place_on_cpus(plan, pmt_draft_deciding_attr(plan, draft), group, &cpus, error));
+    else
+        PMT_TRY(place_on_core_type(plan, pmt_draft_deciding_attr(plan, draft), group, error));
+
+    for (size_t i = 0; i < draft->count; i++) {
+        const struct pmt_part *part = &plan->parts[draft->members[i]];
+        plan->slot_groups[plan->slots.count] = (int)plan->group_count - 1;
+        struct pmt_attr *slot = &plan->slots.items[plan->slots.count++];
+        *slot = part->attr;
+        slot->event = part->event;
+        slot->leader = (uint32_t)group->first_slot;
+        slot->cpus = cpus;
+        if (part->event >= 0)
+            slot->name = plan->events[part->event].name;
+        set_counting_fields(plan, i == 0, draft->count, &slot->attr.fields);
+    }
+    return PMUTAB_OK;
+}
+
+static int slot_in(const pmutab_plan *plan, const struct pmt_draft *drafts, int draft, int part)
+{
+    return plan->groups[drafts[draft].group].first_slot +
+           pmt_draft_find(&drafts[draft], plan->parts[part].identity);
+}
+
+struct ranking {
+    unsigned first_event;
+    size_t draft;
+};
+
+static int compare_rankings(const void *left, const void *right)
+{
+    const struct ranking *a = left;
+    const struct ranking *b = right;
+    if (a->first_event != b->first_event)
+        return a->first_event < b->first_event ? -1 : 1;
+    return (a->draft > b->draft) - (a->draft < b->draft);
+}
+
+/* What is opened first gets descriptors first and, if it is pinned, counters. */
+static pmutab_status add_groups(pmutab_plan *plan, struct pmt_draft *drafts, size_t count,
+                                pmutab_error *error)
+{
+    struct ranking *order = calloc(count + 1, sizeof *order);
+    if (!order)
+        return pmt_fail_memory(error);
+    for (size_t i = 0; i < count; i++) {
+        order[i] = (struct ranking){UINT_MAX, i};
+        for (size_t member = 0; member < drafts[i].count; member++) {
+            unsigned event = (unsigned)plan->parts[drafts[i].members[member]].event;
+            order[i].first_event = event < order[i].first_event ? event : order[i].first_event;
+        }
+    }
+    qsort(order, count, sizeof *order, compare_rankings);
+    pmutab_status status = PMUTAB_OK;
+    for (size_t i = 0; status == PMUTAB_OK && i < count; i++) {
+        drafts[order[i].draft].group = (int)i;
+        status = add_group(plan, &drafts[order[i].draft], error);
+    }
+    free(order);
+    return status;
+}
+
+pmutab_status pmt_plan_lay_out(pmutab_plan *plan, struct pmt_draft *drafts, size_t count,
+                               pmutab_error *error)
+{
+    size_t slots = 1;
+    for (size_t i = 0; i < count; i++)
+        slots += drafts[i].count;
+    plan->groups = calloc(count + 1, sizeof *plan->groups);
+    plan->slots.items = calloc(slots, sizeof *plan->slots.items);
+    plan->slot_groups = calloc(slots, sizeof *plan->slot_groups);
+    if (!plan->groups || !plan->slots.items || !plan->slot_groups)
+        return pmt_fail_memory(error);
+    PMT_TRY(add_groups(plan, drafts, count, error));
+
+    for (size_t i = 0; i < plan->part_count; i++)
+        if (plan->parts[i].slot >= 0)
+            plan->parts[i].slot = slot_in(plan, drafts, plan->parts[i].slot, (int)i);
+    for (size_t i = 0; i < plan->binding_count; i++)
+        plan->bindings[i].slot =
+            slot_in(plan, drafts, plan->bindings[i].slot, plan->bindings[i].part);
+    return PMUTAB_OK;
+}
