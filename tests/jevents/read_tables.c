@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <pmu-events/pmu-events.h>
+#include <pthread.h>
 #include <string.h>
 #include <util/pmu.h>
 
@@ -169,8 +170,37 @@ static void print_groups(void)
     }
 }
 
+static int add_address(const struct pmu_metric *metric, const struct pmu_metrics_table *table,
+                       void *sum)
+{
+    (void)table;
+    *(uintptr_t *)sum += (uintptr_t)metric->metric_expr;
+    return 0;
+}
+
+static void *walk_metrics(void *sum)
+{
+    pmu_for_each_core_metric(add_address, sum);
+    return NULL;
+}
+
+/* Threads that race to be first must all get the same strings. */
+static void check_threads(void)
+{
+    enum {
+        THREADS = 3
+    };
+    pthread_t threads[THREADS];
+    uintptr_t sums[THREADS] = {0};
+    for (int i = 0; i < THREADS; i++)
+        CHECK(pthread_create(&threads[i], NULL, walk_metrics, &sums[i]) == 0);
+    for (int i = 0; i < THREADS; i++)
+        CHECK(pthread_join(threads[i], NULL) == 0 && sums[i] != 0 && sums[i] == sums[0]);
+}
+
 int main(int argc, char **argv)
 {
+    check_threads();
     CHECK(pmu_for_each_core_event(keep_event, "core events") == 0);
     CHECK(pmu_for_each_sys_event(keep_event, "sys events") == 0);
     CHECK(pmu_for_each_core_metric(keep_metric, "core metrics") == 0);
