@@ -1,5 +1,6 @@
 #include "core/names.h"
 
+#include "core/grow.h"
 #include "core/text.h"
 
 #include <stdlib.h>
@@ -8,14 +9,8 @@
 pmutab_status pmt_names_add(struct pmt_names *names, const char *name, size_t length,
                             pmutab_error *error)
 {
-    if (names->count == names->capacity) {
-        size_t capacity = names->capacity ? 2 * names->capacity : 16;
-        char **grown = realloc(names->names, capacity * sizeof *grown);
-        if (!grown)
-            return pmt_fail_memory(error);
-        names->names = grown;
-        names->capacity = capacity;
-    }
+    if (!PMT_GROW(names->names, names->count, names->capacity))
+        return pmt_fail_memory(error);
     char *copy = strndup(name, length);
     if (!copy)
         return pmt_fail_memory(error);
