@@ -1,0 +1,233 @@
+#include "encoding.h"
+#include "list/entries.h"
+#include "metric/explain.h"
+#include "metric/settings.h"
+#include "show/modifiers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    OPTION_SYNTAX,
+    OPTION_PMU,
+    OPTION_SET,
+};
+
+enum {
+    VALUE_COLUMN = 18,
+};
+
+static const struct cli_option options[] = {
+    [OPTION_SYNTAX] = {"syntax", 0, "perf|pfm", "perf's modifiers (the default) or libpfm4's"},
+    [OPTION_PMU] = {"pmu", 0, "GLOB", "only what is on this PMU, such as cpu_atom"},
+    [OPTION_SET] = {"set", 0, "NAME=VALUE", "give metrics a constant, such as smt_on=0"},
+    {0},
+};
+
+struct show {
+    const struct cli *cli;
+    pmutab_encode_options encoding;
+    struct metric_settings settings;
+    bool has_printed;
+};
+
+static void print_value(const char *label, const char *text)
+{
+    if (*text)
+        cli_wrap(stdout, printf("  %-*s", VALUE_COLUMN - 2, label), VALUE_COLUMN, text);
+}
+
+static void print_list(const char *label, const json_t *names)
+{
+    char *text = cli_join_names(names);
+    print_value(label, text);
+    free(text);
+}
+
+static void print_field(const struct cli_field *field, const json_t *entry)
+{
+    const json_t *value = json_object_get(entry, field->key);
+    if (json_is_number(value))
+        printf("  %-*s%g\n", VALUE_COLUMN - 2, field->label, json_number_value(value));
+    else
+        print_value(field->label, json_is_true(value) ? "yes" : cli_entry_text(entry, field->key));
+}
+
+static void print_entry(struct show *show, const json_t *entry)
+{
+    if (show->has_printed)
+        putchar('\n');
+    show->has_printed = true;
+    printf("%s ", cli_entry_text(entry, "kind"));
+    cli_style(stdout, CLI_BOLD);
+    cli_print(stdout, "%s", cli_entry_text(entry, "name"));
+    cli_style(stdout, CLI_PLAIN);
+    putchar('\n');
+
+    for (const struct cli_field *field = cli_fields; field->key; field++) {
+        if (field->field != PMUTAB_FIELD_NAME)
+            print_field(field, entry);
+        if (field->field == PMUTAB_FIELD_PMU)
+            print_list("found here as", json_object_get(entry, "pmus"));
+    }
+    print_list("metrics", json_object_get(entry, "metrics"));
+    print_value("unusable here", cli_entry_text(entry, "problem"));
+    cli_print_modifiers(entry);
+}
+
+static void show_entry(struct show *show, json_t *entry)
+{
+    if (show->cli->json)
+        cli_json_line(stdout, json_incref(entry));
+    else
+        print_entry(show, entry);
+}
+
+static void show_event(struct show *show, json_t *entry)
+{
+    pmutab_error error;
+    if (!cli_add_modifiers(entry, show->cli->machine, &show->encoding, &error))
+        cli_json_set_text(entry, "problem", error.message);
+    show_entry(show, entry);
+}
+
+static void explain_metric(struct show *show, json_t *entry, const pmutab_metrics *metrics)
+{
+    if (show->cli->json)
+        metric_add_explanation(entry, show->cli->machine, metrics, 0);
+    show_entry(show, entry);
+    if (!show->cli->json)
+        metric_print_explanation(stdout, show->cli->machine, metrics, 0);
+}
+
+static void show_metric(struct show *show, json_t *entry)
+{
+    const char *name = cli_entry_text(entry, "name");
+    pmutab_metrics_options preparation = {.size = sizeof preparation,
+                                          .constants = show->settings.constants,
+                                          .constant_count = show->settings.count,
+                                          .parameter_count = 1,
+                                          .pmu = cli_entry_text(entry, "pmu")};
+    pmutab_error error;
+    pmutab_metrics *metrics =
+        pmutab_metrics_prepare(show->cli->machine, &name, 1, &preparation, &error);
+    if (metrics) {
+        explain_metric(show, entry, metrics);
+    } else {
+        cli_json_set_text(entry, "problem", error.message);
+        show_entry(show, entry);
+    }
+    pmutab_metrics_close(metrics);
+}
+
+static int show_entries(struct show *show, const json_t *entries, const char *name)
+{
+    const char *pmu = cli_value(show->cli, OPTION_PMU);
+    bool found = false;
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        json_t *entry = json_array_get(entries, i);
+        if (pmu && !cli_entry_is_on_pmu(entry, pmu))
+            continue;
+        found = true;
+        if (cli_entry_is(entry, PMUTAB_KIND_EVENT))
+            show_event(show, entry);
+        else if (cli_entry_is(entry, PMUTAB_KIND_METRIC))
+            show_metric(show, entry);
+        else
+            show_entry(show, entry);
+    }
+    return found ? CLI_OK : cli_fail("'%s' is not on a PMU that matches '%s'", name, pmu);
+}
+
+static bool has_hint(const pmutab_error *error)
+{
+    return error->status != PMUTAB_ERROR_NOT_FOUND || strchr(error->message, ';');
+}
+
+/* The name could have been meant as either, so both give their nearest names. */
+static int report_unknown(const struct cli *cli, const char *name, const pmutab_error *as_event)
+{
+    pmutab_error as_metric;
+    pmutab_metrics *metrics = pmutab_metrics_prepare(cli->machine, &name, 1, NULL, &as_metric);
+    bool metric_has_hint =
+        !metrics && as_metric.status == PMUTAB_ERROR_NOT_FOUND && has_hint(&as_metric);
+    pmutab_metrics_close(metrics);
+
+    if (has_hint(as_event))
+        cli_report(as_event, name);
+    if (metric_has_hint)
+        cli_report(&as_metric, NULL);
+    if (!has_hint(as_event) && !metric_has_hint)
+        cli_fail("no event, metric or group is named '%s'; 'pmutab list' searches for parts of "
+                 "names and descriptions",
+                 name);
+    return CLI_FAILED;
+}
+
+/* Raw events, tracepoints and other spellings are in no list. */
+static int show_event_string(struct show *show, const char *text)
+{
+    json_t *entry = cli_need(json_pack("{ss so}", "kind", "event", "name", cli_json_text(text)));
+    pmutab_error error;
+    bool known = cli_add_modifiers(entry, show->cli->machine, &show->encoding, &error);
+    if (known)
+        show_entry(show, entry);
+    json_decref(entry);
+    return known ? CLI_OK : report_unknown(show->cli, text, &error);
+}
+
+static int show_name(struct show *show, const char *name)
+{
+    const pmutab_machine *machine = show->cli->machine;
+    json_t *entries = cli_need(json_array());
+    int status = CLI_FAILED;
+    if (cli_add_entries(entries, machine, PMUTAB_KIND_EVENT, name) &&
+        cli_add_entries(entries, machine, PMUTAB_KIND_METRIC, name) &&
+        cli_add_entries(entries, machine, PMUTAB_KIND_GROUP, name))
+        status = json_array_size(entries) ? show_entries(show, entries, name)
+                                          : show_event_string(show, name);
+    json_decref(entries);
+    return status;
+}
+
+static int show_names(struct show *show)
+{
+    int status = CLI_OK;
+    for (int i = 0; i < show->cli->operand_count; i++)
+        if (show_name(show, show->cli->operands[i]) != CLI_OK)
+            status = CLI_FAILED;
+    return status;
+}
+
+static int run(struct cli *cli)
+{
+    struct show show = {.cli = cli};
+    if (!cli->operand_count)
+        return cli_usage_error(cli, "name an event, a metric or a metric group");
+    if (!cli_encode_options(cli, &show.encoding))
+        return CLI_USAGE;
+    show.encoding.parameters = "0"; /* any value of a '?' term leaves the modifiers the same */
+    if (!metric_read_settings(cli, OPTION_SET, &show.settings))
+        return CLI_USAGE;
+
+    int status = cli_machine(cli) ? show_names(&show) : CLI_FAILED;
+    metric_settings_free(&show.settings);
+    return status;
+}
+
+const struct cli_command cli_show_command = {
+    .name = "show",
+    .summary = "describe an event, a metric or a metric group",
+    .operands = "NAME...",
+    .description =
+        "Print all that is known of each name, in any letter case. An event comes with the "
+        "modifiers that it accepts and their ranges; a metric with the metrics under it, the "
+        "events that it needs and a list for perf stat -e; a group with its metrics.\n"
+        "\n"
+        "For an unknown name, the nearest ones are suggested.",
+    .examples = "pmutab show task-clock\n"
+                "pmutab show --cpuid GenuineIntel-6-8F-8 tma_retiring\n"
+                "pmutab show --syntax pfm inst_retired.any_p",
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,121 @@
+#include "show/modifiers.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    TEXT_SIZE = 1024,
+    RANGE_COLUMN = 18,
+    MEANING_COLUMN = 30,
+    DECIMAL_MAX = 0xffff,
+};
+
+struct modifier {
+    const pmutab_attrs *attrs;
+    int attr;
+    int number;
+};
+
+static void set_text(json_t *object, const char *key, struct modifier modifier,
+                     pmutab_modifier_field field)
+{
+    char text[TEXT_SIZE];
+    pmutab_modifier_text(modifier.attrs, modifier.attr, modifier.number, field, text, sizeof text);
+    cli_json_set_text(object, key, text);
+}
+
+/* In hex, as config words are: JSON's numbers do not hold 64 bits. */
+static void set_number(json_t *object, const char *key, struct modifier modifier,
+                       pmutab_modifier_field field)
+{
+    uint64_t number = pmutab_modifier_number(modifier.attrs, modifier.attr, modifier.number, field);
+    cli_json_set(object, key, json_sprintf("0x%" PRIx64, number));
+}
+
+static json_t *modifier_json(struct modifier modifier)
+{
+    json_t *object = cli_need(json_object());
+    set_text(object, "name", modifier, PMUTAB_MODIFIER_NAME);
+    set_text(object, "desc", modifier, PMUTAB_MODIFIER_DESC);
+    set_text(object, "bits", modifier, PMUTAB_MODIFIER_BITS);
+    set_number(object, "min", modifier, PMUTAB_MODIFIER_MIN);
+    set_number(object, "max", modifier, PMUTAB_MODIFIER_MAX);
+    set_number(object, "value", modifier, PMUTAB_MODIFIER_VALUE);
+    if (pmutab_modifier_number(modifier.attrs, modifier.attr, modifier.number,
+                               PMUTAB_MODIFIER_LETTER))
+        cli_json_set(object, "letter", json_true());
+    return object;
+}
+
+/* A name can stand for events on several PMUs, and can bring a leader that was not asked for. */
+static int attr_of_entry(const json_t *entry, const pmutab_attrs *attrs)
+{
+    int first = -1;
+    for (int attr = 0; attr < pmutab_attrs_count(attrs); attr++) {
+        if (pmutab_attrs_number(attrs, attr, PMUTAB_ATTR_EVENT) < 0)
+            continue;
+        char pmu[TEXT_SIZE];
+        pmutab_attrs_text(attrs, attr, PMUTAB_ATTR_PMU, pmu, sizeof pmu);
+        if (cli_entry_is_on_pmu(entry, pmu))
+            return attr;
+        if (first < 0)
+            first = attr;
+    }
+    return first;
+}
+
+bool cli_add_modifiers(json_t *entry, const pmutab_machine *machine,
+                       const pmutab_encode_options *options, pmutab_error *error)
+{
+    pmutab_attrs *attrs = pmutab_encode(machine, cli_entry_text(entry, "name"), options, error);
+    if (!attrs)
+        return false;
+    struct modifier modifier = {attrs, attr_of_entry(entry, attrs), 0};
+    int count = 0;
+    bool counted = pmutab_modifier_count(attrs, modifier.attr, &count, error) == PMUTAB_OK;
+    if (counted) {
+        json_t *modifiers = cli_need(json_array());
+        for (; modifier.number < count; modifier.number++)
+            cli_json_append(modifiers, modifier_json(modifier));
+        cli_json_set(entry, "modifiers", modifiers);
+    }
+    pmutab_attrs_close(attrs);
+    return counted;
+}
+
+static int print_number(const char *hex)
+{
+    uint64_t number = strtoull(hex, NULL, 16);
+    return number > DECIMAL_MAX ? printf("%s", hex) : printf("%" PRIu64, number);
+}
+
+static int move_to(int column, int target)
+{
+    return column + printf("%*s", column < target ? target - column : 1, "");
+}
+
+static void print_modifier(const json_t *modifier)
+{
+    const char *bits = cli_entry_text(modifier, "bits");
+    const char *description = cli_entry_text(modifier, "desc");
+    int column = cli_print(stdout, "    %s%s", json_object_get(modifier, "letter") ? ":" : "",
+                           cli_entry_text(modifier, "name"));
+    column = move_to(column, RANGE_COLUMN);
+    column += print_number(cli_entry_text(modifier, "min"));
+    column += printf("..");
+    column += print_number(cli_entry_text(modifier, "max"));
+
+    char *meaning = cli_format(*bits && *description ? "%s (%s)" : "%s%s", description, bits);
+    cli_wrap(stdout, *meaning ? move_to(column, MEANING_COLUMN) : column, MEANING_COLUMN, meaning);
+    free(meaning);
+}
+
+void cli_print_modifiers(const json_t *entry)
+{
+    const json_t *modifiers = json_object_get(entry, "modifiers");
+    if (json_array_size(modifiers))
+        puts("  Modifiers:");
+    for (size_t i = 0; i < json_array_size(modifiers); i++)
+        print_modifier(json_array_get(modifiers, i));
+}
