@@ -46,13 +46,6 @@ static int input_count(const struct counts_feed *feed)
     return pmutab_metrics_count(feed->metrics, PMUTAB_METRICS_INPUTS);
 }
 
-bool counts_has_event(void *index, const char *event)
-{
-    struct counts_match match = counts_match(index, event, event);
-    free(match.events);
-    return match.count > 0;
-}
-
 /* With only cycles:k at hand, `cycles:k / cycles` must not come out as 1. */
 static int find_clash(const struct counts_feed *feed, int metric)
 {
@@ -104,8 +97,8 @@ static double guess_target_cpu(const struct counts_feed *feed)
     const char *kind = feed->counts->places[0].kind;
     if (kind)
         return strcmp(kind, "thread") != 0;
-    bool cpus = counts_has_event(feed->index, "cpu-clock");
-    bool tasks = counts_has_event(feed->index, "task-clock");
+    bool cpus = counts_hold_event(feed->index, "cpu-clock");
+    bool tasks = counts_hold_event(feed->index, "task-clock");
     return cpus == tasks ? NAN : (double)cpus;
 }
 

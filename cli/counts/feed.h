@@ -17,7 +17,4 @@ void counts_feed_close(struct counts_feed *feed);
 /* Scenes are taken in order. The report is valid until the next call. */
 struct metric_report counts_feed_evaluate(struct counts_feed *feed, uint32_t scene);
 
-/* For pmutab_metrics_options, with the index as its context. */
-bool counts_has_event(void *index, const char *event);
-
 #endif

@@ -298,7 +298,7 @@ static bool find_plain(const struct counts_index *index, const char *name,
 struct counts_match counts_match(struct counts_index *index, const char *event, const char *name)
 {
     struct counts_match match = {0};
-    if (find_plain(index, name, &match))
+    if (find_plain(index, event, &match) || find_plain(index, name, &match))
         return match;
     struct event_spelling tied;
     struct event_spelling written;
@@ -310,4 +310,29 @@ struct counts_match counts_match(struct counts_index *index, const char *event, 
     event_spelling_free(&tied);
     event_spelling_free(&written);
     return match;
+}
+
+bool counts_hold_event(struct counts_index *index, const char *event)
+{
+    struct counts_match match = counts_match(index, event, event);
+    free(match.events);
+    return match.count > 0;
+}
+
+/* Vendors write `x if has_event(x) else 0`. An event that the machine has but perf was not asked to
+ * count must then be missing, not 0. For a latency or a numbered chip, only the file can tell. */
+bool counts_has_event(void *context, const char *event)
+{
+    struct counts_index *index = context;
+    if (counts_hold_event(index, event))
+        return true;
+    struct event_spelling spelling;
+    event_spelling_read(&spelling, event);
+    bool asks_machine =
+        !index->counts->plain && !(spelling.modifiers & EVENT_LATENCY) && !strchr(event, '=');
+    event_spelling_free(&spelling);
+    pmutab_attrs *attrs = asks_machine ? pmutab_encode(index->machine, event, NULL, NULL) : NULL;
+    bool has = attrs;
+    pmutab_attrs_close(attrs);
+    return has;
 }

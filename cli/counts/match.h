@@ -20,6 +20,11 @@ void counts_index_close(struct counts_index *index);
 /* `event` and `name` are those of an input: as it is encoded, and as the formula has it. */
 struct counts_match counts_match(struct counts_index *index, const char *event, const char *name);
 
+bool counts_hold_event(struct counts_index *index, const char *event);
+
+/* For pmutab_metrics_options, with the index as its context. */
+bool counts_has_event(void *index, const char *event);
+
 /* Whether one of the file's events is named as one of a core PMU. */
 bool counts_event_is_core(const struct counts_index *index, uint32_t event);
 
