@@ -58,7 +58,9 @@ static double constant_called(const char *name)
 static size_t read_word(const char *text, char *word)
 {
     const char *in = text;
-    while (isalnum((unsigned char)*in) || (*in && strchr("_.:@\\", *in))) {
+    bool in_terms = false;
+    while (isalnum((unsigned char)*in) || (*in && (in_terms || strchr("_.:@\\", *in)))) {
+        in_terms ^= *in == '@';
         in += *in == '\\';
         *word++ = *in++;
     }
@@ -66,7 +68,7 @@ static size_t read_word(const char *text, char *word)
     return (size_t)(in - text);
 }
 
-/* Gives every word a count, and returns the formula with numbers for its constants. */
+/* Gives every word a count, and returns the formula with perf's escapes and without constants. */
 static char *hand_to_perf(struct work *work, const char *formula)
 {
     char *copy = NULL;
@@ -78,11 +80,14 @@ static char *hand_to_perf(struct work *work, const char *formula)
         size_t length = is_constant + read_word(formula + is_constant, word);
         if (is_constant) {
             fprintf(out, "%.0f", constant_called(word));
+        } else if (length == 0) {
+            fputc(formula[length++], out);
+        } else if (isdigit((unsigned char)*word)) {
+            fputs(word, out);
         } else {
-            length += length == 0;
-            fwrite(formula, 1, length, out);
-            if (*word)
-                perf_names_add_number(work->names, word, made_up_count(word));
+            for (const char *c = word; *c; c++)
+                fprintf(out, "%s%c", strchr("-,=", *c) ? "\\" : "", *c);
+            perf_names_add_number(work->names, word, made_up_count(word));
         }
         formula += length;
     }

@@ -15,7 +15,10 @@ struct expr_parse_ctx *perf_names_new(void)
 
 void perf_names_add_number(struct expr_parse_ctx *names, const char *name, double number)
 {
-    if (expr__add_id_val(names, strdup(name), number) != 0)
+    /* Later releases add to a number that is already there. */
+    struct expr_id_data *known;
+    if (expr__get_id(names, name, &known) != 0 &&
+        expr__add_id_val(names, strdup(name), number) != 0)
         abort();
 }
 

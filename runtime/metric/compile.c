@@ -12,9 +12,10 @@ struct compiler {
     struct pmt_builder *builder;
     const struct pmt_metric *metric;
     const struct pmt_linked_formula *formula;
-    struct pmt_list steps; /* of struct pmt_step */
-    struct pmt_list tasks; /* of struct task; a tree may be too deep for recursion */
-    struct pmt_list named; /* of int: the metrics that the live branches name */
+    struct pmt_list steps;  /* of struct pmt_step */
+    struct pmt_list tasks;  /* of struct task; a tree may be too deep for recursion */
+    struct pmt_list named;  /* of int: the metrics that the live branches name */
+    uint32_t latest_target; /* of a jump over an 'else' */
 };
 
 enum stage {
@@ -38,7 +39,7 @@ static struct pmt_step *step_at(const struct compiler *compiler, uint32_t index)
 static pmutab_status emit(struct compiler *compiler, enum pmt_step_kind kind, uint32_t operand,
                           double number)
 {
-    struct pmt_step step = {.kind = kind, .operand = operand, .number = number};
+    struct pmt_step step = {.kind = (uint8_t)kind, .operand = operand, .number = number};
     return pmt_list_add(&compiler->steps, &step, sizeof step, compiler->builder->error);
 }
 
@@ -160,25 +161,36 @@ static bool are_numbers(const struct compiler *compiler, uint32_t first, uint32_
 {
     bool numbers = compiler->steps.count - first == count;
     for (uint32_t i = 0; numbers && i < count; i++)
-        numbers = step_at(compiler, first + i)->kind == PMT_STEP_NUMBER;
+        numbers = step_at(compiler, first + i)->kind == PMT_STEP_NUMBER &&
+                  !step_at(compiler, first + i)->operation;
     return numbers;
 }
 
-static pmutab_status emit_operator(struct compiler *compiler, enum pmt_formula_kind kind,
+static pmutab_status emit_operator(struct compiler *compiler, const struct pmt_formula_node *node,
                                    uint32_t first)
 {
     struct pmt_step *left = step_at(compiler, first);
-    double folded;
-    if (kind == PMT_FORMULA_NEGATE) {
+    if (node->kind == PMT_FORMULA_NEGATE) {
         if (!are_numbers(compiler, first, 1))
             return emit(compiler, PMT_STEP_NEGATE, 0, 0);
-        folded = -left->number;
-    } else if (!are_numbers(compiler, first, 2) ||
-               pmt_metric_apply(kind, left[0].number, left[1].number, &folded)) {
-        return emit(compiler, PMT_STEP_OPERATOR, kind, 0);
+        left->number = -left->number;
+        return PMUTAB_OK;
     }
-    compiler->steps.count = first;
-    return emit_number(compiler, folded);
+    double folded;
+    if (are_numbers(compiler, first, 2) &&
+        pmt_metric_apply(node->kind, left[0].number, left[1].number, &folded) ==
+            PMUTAB_OUTCOME_VALUE) {
+        compiler->steps.count = first;
+        return emit_number(compiler, folded);
+    }
+    /* A right operand of one step takes the operator in, unless a branch jumps past it. */
+    const struct pmt_step *last = step_at(compiler, compiler->steps.count - 1);
+    bool joins = last->kind <= PMT_STEP_METRIC && !last->operation &&
+                 compiler->latest_target != compiler->steps.count;
+    pmutab_status status = joins ? PMUTAB_OK : emit(compiler, PMT_STEP_OPERATOR, 0, 0);
+    if (!status)
+        step_at(compiler, compiler->steps.count - 1)->operation = (uint8_t)node->kind;
+    return status;
 }
 
 static pmutab_status start(struct compiler *compiler, uint32_t node)
@@ -204,7 +216,7 @@ static pmutab_status advance_if(struct compiler *compiler, struct task task,
     if (task.stage == STAGE_START)
         return descend(compiler, task, operands[1]);
     if (task.stage == STAGE_THIRD_DONE) {
-        step_at(compiler, task.step)->operand = here;
+        step_at(compiler, task.step)->operand = compiler->latest_target = here;
         return PMUTAB_OK;
     }
     if (task.stage == STAGE_SECOND_DONE) {
@@ -231,7 +243,7 @@ static pmutab_status advance(struct compiler *compiler, struct task task)
         return advance_if(compiler, task, node->operands);
     if (task.stage < (node->kind == PMT_FORMULA_NEGATE ? STAGE_FIRST_DONE : STAGE_SECOND_DONE))
         return descend(compiler, task, node->operands[task.stage]);
-    return emit_operator(compiler, node->kind, task.step);
+    return emit_operator(compiler, node, task.step);
 }
 
 /* Appends the formula's steps to the set's, and stores where they start. */

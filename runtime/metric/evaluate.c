@@ -75,6 +75,15 @@ static pmutab_metric_result no_value(pmutab_outcome outcome, int input, int orig
         .value = NAN, .outcome = outcome, .input = input, .origin = origin};
 }
 
+static pmutab_metric_result lost_operand(const struct pmt_step *step, int metric,
+                                         const pmutab_metric_result *results)
+{
+    if (step->kind == PMT_STEP_INPUT)
+        return no_value(PMUTAB_OUTCOME_MISSING_INPUT, (int)step->operand, metric);
+    const pmutab_metric_result *other = &results[step->operand];
+    return no_value(other->outcome, other->input, other->origin);
+}
+
 /* Whatever is computed from no value has none, so the first loss ends the formula. The top of the
  * stack is kept apart from the rest. */
 static pmutab_metric_result run(const struct pmt_step *steps, uint32_t start, int metric,
@@ -85,47 +94,36 @@ static pmutab_metric_result run(const struct pmt_step *steps, uint32_t start, in
     double top = 0;
     for (const struct pmt_step *next = steps + start;;) {
         const struct pmt_step *step = next++;
-        switch (step->kind) {
-        case PMT_STEP_NUMBER:
-            *below++ = top;
-            top = step->number;
-            break;
-        case PMT_STEP_INPUT:
-            *below++ = top;
-            top = inputs[step->operand];
-            if (!isfinite(top))
-                return no_value(PMUTAB_OUTCOME_MISSING_INPUT, (int)step->operand, metric);
-            break;
-        case PMT_STEP_METRIC: {
-            const pmutab_metric_result *other = &results[step->operand];
-            if (other->outcome != PMUTAB_OUTCOME_VALUE)
-                return no_value(other->outcome, other->input, other->origin);
-            *below++ = top;
-            top = other->value;
-            break;
-        }
-        case PMT_STEP_NEGATE:
-            top = -top;
-            break;
-        case PMT_STEP_OPERATOR: {
-            pmutab_outcome outcome = apply(step->operand, *--below, top, &top);
-            if (outcome != PMUTAB_OUTCOME_VALUE)
-                return no_value(outcome, -1, metric);
-            break;
-        }
-        case PMT_STEP_JUMP_IF_ZERO:
-            if (top == 0)
-                next = steps + step->operand;
+        double right = top;
+        if (step->kind <= PMT_STEP_METRIC) {
+            right = step->kind == PMT_STEP_METRIC  ? results[step->operand].value
+                    : step->kind == PMT_STEP_INPUT ? inputs[step->operand]
+                                                   : step->number;
+            if (!isfinite(right))
+                return lost_operand(step, metric, results);
+            if (!step->operation) {
+                *below++ = top;
+                top = right;
+            }
+        } else if (step->kind == PMT_STEP_OPERATOR) {
             top = *--below;
-            break;
-        case PMT_STEP_JUMP:
-            next = steps + step->operand;
-            break;
-        case PMT_STEP_UNDEFINED:
-            return no_value(PMUTAB_OUTCOME_UNDEFINED, -1, metric);
-        case PMT_STEP_END:
+        } else if (step->kind == PMT_STEP_END) {
             /* Adding zero turns -0 into 0. */
             return (pmutab_metric_result){.value = top + 0.0, .input = -1, .origin = -1};
+        } else if (step->kind == PMT_STEP_NEGATE) {
+            top = -top;
+        } else if (step->kind == PMT_STEP_JUMP_IF_ZERO) {
+            next = top == 0 ? steps + step->operand : next;
+            top = *--below;
+        } else if (step->kind == PMT_STEP_JUMP) {
+            next = steps + step->operand;
+        } else {
+            return no_value(PMUTAB_OUTCOME_UNDEFINED, -1, metric);
+        }
+        if (step->operation) {
+            pmutab_outcome outcome = apply(step->operation, top, right, &top);
+            if (outcome != PMUTAB_OUTCOME_VALUE)
+                return no_value(outcome, -1, metric);
         }
     }
 }

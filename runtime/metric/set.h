@@ -31,7 +31,7 @@ enum pmt_step_kind {
     PMT_STEP_INPUT,
     PMT_STEP_METRIC,
     PMT_STEP_NEGATE,
-    PMT_STEP_OPERATOR,     /* on the top two numbers; its operand is a pmt_formula_kind */
+    PMT_STEP_OPERATOR,     /* on the top two numbers */
     PMT_STEP_JUMP_IF_ZERO, /* takes the top number */
     PMT_STEP_JUMP,
     PMT_STEP_UNDEFINED,
@@ -39,8 +39,11 @@ enum pmt_step_kind {
 };
 
 struct pmt_step {
-    enum pmt_step_kind kind;
-    uint32_t operand;
+    uint8_t kind; /* a pmt_step_kind */
+    /* A pmt_formula_kind. The first three kinds push their number if this is 0, and otherwise take
+     * it as the right operand of the top. */
+    uint8_t operation;
+    uint32_t operand; /* an input, a metric or a step */
     double number;
 };
 
