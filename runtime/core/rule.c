@@ -57,6 +57,7 @@ static const struct key {
     [PMT_RULE_PFM_MODIFIER] = {"pfm-modifier.", TEXT},
     [PMT_RULE_PFM_IGNORED] = {"pfm-ignored", TEXT},
     [PMT_RULE_PFM_REFUSED] = {"pfm-refused", TEXT},
+    [PMT_RULE_PFM_CODED_MASKS] = {"pfm-coded-masks", TEXT},
     [PMT_RULE_PFM_NEEDS] = {"pfm-needs.", TEXT},
     [PMT_RULE_PFM_EVENT] = {"pfm-event.", TERMS},
     [PMT_RULE_PFM_MASK] = {"pfm-mask.", TEXT},

@@ -47,6 +47,7 @@ enum pmt_rule_key {
     PMT_RULE_PFM_MODIFIER, /* pfm-modifier.NAME */
     PMT_RULE_PFM_IGNORED,
     PMT_RULE_PFM_REFUSED,
+    PMT_RULE_PFM_CODED_MASKS,
     PMT_RULE_PFM_NEEDS, /* pfm-needs.FIELD */
     PMT_RULE_PFM_EVENT, /* pfm-event.NAME */
     PMT_RULE_PFM_MASK,  /* pfm-mask.NAME */

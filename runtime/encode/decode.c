@@ -247,7 +247,7 @@ static pmutab_status read_input(struct pmt_encoder *input)
         pmt_parse_raw_code(text, &config))
         return read_bare(input, &config);
     bool terms = strchr(text.text, '=') && !strpbrk(text.text, "/:");
-    return terms && text.length <= PMT_ONE_EVENT_MAX ? read_bare(input, NULL)
+    return terms && text.length <= PMT_TERMS_MAX ? read_bare(input, NULL)
                                                      : pmt_parse_list(input);
 }
 

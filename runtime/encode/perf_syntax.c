@@ -28,9 +28,9 @@ static pmutab_status take_terms(const struct pmt_encoder *encoder, struct pmt_sp
         return pmt_encode_fail(encoder, PMUTAB_ERROR_SYNTAX, slash, "%s",
                                quoted ? "a quote among these terms is not closed"
                                       : "the terms after this '/' need a '/' to close them");
-    if (length > PMT_ONE_EVENT_MAX)
+    if (length > PMT_TERMS_MAX)
         return pmt_encode_fail(encoder, PMUTAB_ERROR_LIMIT, slash,
-                               "an event's terms may have at most %d bytes", PMT_ONE_EVENT_MAX);
+                               "an event's terms may have at most %d bytes", PMT_TERMS_MAX);
     *terms = pmt_take(rest, length);
     pmt_take(rest, 1);
     return PMUTAB_OK;
@@ -187,7 +187,7 @@ pmutab_status pmt_parse_perf_event(struct pmt_encoder *encoder, struct pmt_span 
         PMT_TRY(take_parts(encoder, rest, &parts));
         /* Tracepoints copy their modifiers into each name, so a long word must not get that far. */
         if (parts.letters.length)
-            PMT_TRY(parts.second.text && parts.letters.length < PMT_ONE_EVENT_MAX
+            PMT_TRY(parts.second.text && parts.letters.length < PMT_TERMS_MAX
                         ? PMUTAB_OK
                         : pmt_check_letters(encoder, parts.letters, false));
         PMT_TRY(add_parts(encoder, &parts, rest->text));

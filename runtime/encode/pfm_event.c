@@ -18,6 +18,7 @@ struct search {
     bool renames;         /* whether to heed libpfm4's own names for events and masks */
     struct pmt_span stem; /* the table's name for the event */
     size_t found;         /* attrs from the first mask; later masks are merged into them */
+    size_t masks;
 };
 
 static pmutab_status rename_word(const struct search *search, enum pmt_rule_key key,
@@ -64,9 +65,23 @@ static pmutab_status add_named(const struct search *search, struct pmt_span name
     return PMUTAB_OK;
 }
 
+/* Scattered bits are a condition, such as "loads" and "that miss", and not a part of a sum. */
+static bool is_one_run(uint64_t bits)
+{
+    return bits && !(bits & (bits + (bits & -bits)));
+}
+
+/* Whether the event's masks are numbers in a series, so that 1 and 2 would make an unrelated 3. */
+static bool has_coded_masks(const struct pmt_attr *attr)
+{
+    char name[NAME_SIZE];
+    pmutab_record_text(&attr->record, PMUTAB_FIELD_NAME, name, sizeof name);
+    return pmt_rule_globs_match(pmt_target_rule(attr->target, PMT_RULE_PFM_CODED_MASKS, ""), name);
+}
+
 /* Masks combine if they differ only in one field of mask bits, and share none of those. */
 static pmutab_status merge_mask(const struct pmt_encoder *encoder, struct pmt_attr *into,
-                                const struct pmt_attr *from, bool *merged)
+                                const struct pmt_attr *from, bool is_second, bool *merged)
 {
     struct pmt_span fields = pmt_target_rule(into->target, PMT_RULE_MASK_FIELDS, "");
     *merged = into->target == from->target &&
@@ -83,7 +98,8 @@ static pmutab_status merge_mask(const struct pmt_encoder *encoder, struct pmt_at
         union pmt_event_attr other = from->attr;
         other.words[place] ^= ours ^ theirs;
         other.fields.sample_period = into->attr.fields.sample_period;
-        *merged = ours && theirs && !(ours & theirs) &&
+        *merged = is_one_run(theirs) && !(ours & theirs) && !has_coded_masks(into) &&
+ (is_one_run(ours) || (ours && !is_second)) &&
                   memcmp(into->attr.words, other.words, sizeof other.words) == 0;
         into->attr.words[place] |= *merged ? theirs : 0;
     }
@@ -94,6 +110,7 @@ static pmutab_status keep_mask(struct search *search, struct pmt_span mask)
 {
     struct pmt_encoder *encoder = search->encoder;
     size_t count = encoder->list->count - encoder->first;
+    search->masks++;
     if (!search->found) {
         search->found = count;
         return PMUTAB_OK;
@@ -101,7 +118,7 @@ static pmutab_status keep_mask(struct search *search, struct pmt_span mask)
     bool merged = count == search->found;
     struct pmt_attr *added = pmt_first_attr(encoder);
     for (size_t at = 0; merged && at < count; at++)
-        PMT_TRY(merge_mask(encoder, added - count + at, added + at, &merged));
+        PMT_TRY(merge_mask(encoder, added - count + at, added + at, search->masks == 2, &merged));
     encoder->list->count = encoder->first;
     if (!merged)
         return pmt_encode_fail(encoder, PMUTAB_ERROR_UNSUPPORTED, mask,
@@ -387,7 +404,7 @@ pmutab_status pmt_pfm_add_event(struct pmt_encoder *encoder, struct pmt_pfm_even
     char pattern[NAME_SIZE];
     size_t first = encoder->first;
     PMT_TRY(pmt_pfm_pmu_pattern(encoder, event->pmu, pattern, sizeof pattern));
-    struct search search = {encoder, event, pattern, false, event->name, 0};
+    struct search search = {encoder, event, pattern, false, event->name, 0, 0};
     pmutab_status status = find_event(&search);
     encoder->first = first;
     return status;

@@ -1,0 +1,16 @@
+pmutab_c_test(encode.api SOURCES api.c)
+pmutab_c_test(encode.round_trip SOURCES round_trip.c)
+pmutab_c_test(encode.described SOURCES described.c)
+pmutab_python_test(encode.perf_syntax test_perf_syntax.py)
+pmutab_python_test(encode.pfm_syntax test_pfm_syntax.py)
+pmutab_python_test(encode.rules test_rules.py)
+pmutab_python_test(encode.commands test_commands.py)
+
+# Without libpfm4 the test is built all the same, and skips.
+find_library(PMUTAB_LIBPFM pfm)
+find_path(PMUTAB_LIBPFM_HEADERS perfmon/pfmlib_perf_event.h)
+pmutab_c_test(encode.libpfm SOURCES libpfm.c)
+if(PMUTAB_LIBPFM AND PMUTAB_LIBPFM_HEADERS AND NOT CMAKE_CROSSCOMPILING)
+  target_compile_definitions(encode.libpfm PRIVATE WITH_LIBPFM)
+  target_link_libraries(encode.libpfm PRIVATE ${PMUTAB_LIBPFM})
+endif()
