@@ -167,8 +167,15 @@ static pmutab_status search_table(struct decoder *decoder, const struct pmt_tabl
     const struct pmt_target *target = decoder->wanted->target;
     pmutab_record record = {0};
     struct pmt_attr candidate;
+    const char *previous = NULL;
+    pmutab_status status = PMUTAB_OK;
     while (pmutab_db_next(table->db, table->table, PMUTAB_KIND_EVENT, NULL, NULL, &record)) {
-        pmutab_status status = pmt_record_is_for(&decoder->quiet, &record, target);
+        /* Neighbours in a model's table are mostly for the same PMUs. */
+        const char *pmu = pmt_record_plain(&record, PMUTAB_FIELD_PMU);
+        if (pmu != previous || table->role != PMT_TABLE_MODEL || !target->pmu ||
+            target->pmu->identifier)
+            status = pmt_record_is_for(&decoder->quiet, &record, target);
+        previous = pmu;
         PMT_TRY(pmt_optional(status));
         if (status != PMUTAB_OK)
             continue;
@@ -247,8 +254,7 @@ static pmutab_status read_input(struct pmt_encoder *input)
         pmt_parse_raw_code(text, &config))
         return read_bare(input, &config);
     bool terms = strchr(text.text, '=') && !strpbrk(text.text, "/:");
-    return terms && text.length <= PMT_TERMS_MAX ? read_bare(input, NULL)
-                                                     : pmt_parse_list(input);
+    return terms && text.length <= PMT_TERMS_MAX ? read_bare(input, NULL) : pmt_parse_list(input);
 }
 
 static pmutab_status decode_all(struct pmt_encoder *output, const pmutab_attrs *wanted)

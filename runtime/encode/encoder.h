@@ -13,7 +13,7 @@ enum {
     PMT_PFM_WORDS_MAX = 64,       /* masks and modifiers of one event in libpfm4's syntax */
     PMT_DECODE_MAX = 1024,        /* attrs that one string to decode stands for */
     PMT_TYPED_CPUS_MAX = 255,     /* bytes in the list that an event's cpu= terms make */
-    PMT_TERMS_MAX = 4096,     /* bytes between the slashes of one event */
+    PMT_TERMS_MAX = 4096,         /* bytes between the slashes of one event */
 };
 
 struct pmt_encoder {

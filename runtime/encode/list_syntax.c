@@ -132,8 +132,7 @@ static pmutab_status parse_item(struct parser *parser)
     pmt_skip_spaces(&parser->rest);
     struct pmt_span ahead = parser->rest;
     /* perf lets a group have a name, which changes nothing. */
-    if (memchr(ahead.text, '{',
-               ahead.length < PMT_TERMS_MAX ? ahead.length : PMT_TERMS_MAX))
+    if (memchr(ahead.text, '{', ahead.length < PMT_TERMS_MAX ? ahead.length : PMT_TERMS_MAX))
         pmt_take_word(&ahead);
     struct pmt_span brace = {ahead.text, 1};
     if (!pmt_take_mark(&ahead, '{'))

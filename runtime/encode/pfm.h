@@ -13,6 +13,7 @@ struct pmt_pfm_event {
     size_t count;
     struct pmt_term words[PMT_PFM_WORDS_MAX]; /* masks and modifiers */
     uint64_t masks;                           /* a bit for each word that proved to be a mask */
+    bool has_default_mask;
 };
 
 /* Appends the event's attrs, and marks the words that are its masks. */

@@ -99,7 +99,7 @@ static pmutab_status merge_mask(const struct pmt_encoder *encoder, struct pmt_at
         other.words[place] ^= ours ^ theirs;
         other.fields.sample_period = into->attr.fields.sample_period;
         *merged = is_one_run(theirs) && !(ours & theirs) && !has_coded_masks(into) &&
- (is_one_run(ours) || (ours && !is_second)) &&
+                  (is_one_run(ours) || (ours && !is_second)) &&
                   memcmp(into->attr.words, other.words, sizeof other.words) == 0;
         into->attr.words[place] |= *merged ? theirs : 0;
     }
@@ -375,6 +375,7 @@ static pmutab_status take_unmasked(struct search *search, struct pmt_span rename
         PMT_TRY(take_whole(search, renamed));
     if (!search->found && family.count == 1)
         PMT_TRY(take_whole(search, pmt_span_of(family.first)));
+    search->event->has_default_mask = search->found && family.count;
     if (!search->found)
         PMT_TRY(take_generic(search));
     if (!search->found && !family.count && !*search->pattern)
@@ -382,11 +383,18 @@ static pmutab_status take_unmasked(struct search *search, struct pmt_span rename
     return search->found ? PMUTAB_OK : fail_not_found(search, &family);
 }
 
+/* perf reads L1D and ITLB as generic events. To libpfm4 they are Intel's, which have masks. */
+static bool is_bare_cache(struct pmt_span name)
+{
+    char usual[PMT_CACHE_NAME_SIZE];
+    return name.length <= strlen("branch") && pmt_cache_name(name, usual);
+}
+
 static pmutab_status find_event(struct search *search)
 {
     struct pmt_span renamed = search->event->name;
     PMT_TRY(take_masks(search));
-    if (!search->found)
+    if (!search->found && !is_bare_cache(search->stem))
         PMT_TRY(take_whole(search, search->stem));
     if (search->found)
         return PMUTAB_OK;

@@ -138,9 +138,10 @@ static pmutab_status set_field(struct settings *settings, const struct pmt_term 
 }
 
 /* By the rules' name for it, by its own, or by its own in lower case. */
-static pmutab_status find_field(const struct settings *settings, struct pmt_span name,
+static pmutab_status find_field(const struct settings *settings, const struct pmt_term *word,
                                 const struct pmt_pmu_format **format)
 {
+    struct pmt_span name = word->name;
     const struct pmt_target *target = settings->attr->target;
     pmutab_error *error = settings->encoder->error;
     char lower[PMT_NAME_MAX + 1];
@@ -151,6 +152,9 @@ static pmutab_status find_field(const struct settings *settings, struct pmt_span
     lower[name.length] = '\0';
     pmutab_status status = pmt_target_first_format(
         target, pmt_target_rule(target, PMT_RULE_PFM_MODIFIER, lower), format, error);
+    /* In EVENT:ANY a mask is meant, even if this table has none of that name. */
+    if (settings->event->has_default_mask && !word->value.text)
+        return status;
     if (status == PMUTAB_ERROR_NOT_FOUND)
         status = pmt_target_format(target, name, format, error);
     if (status == PMUTAB_ERROR_NOT_FOUND)
@@ -205,7 +209,7 @@ static pmutab_status set_word(struct settings *settings, const struct pmt_term *
         if (pmt_lower(word->name.text[0]) == commons[which].name[0] &&
             pmt_span_alike(word->name, pmt_span_of(commons[which].name)))
             return set_common(settings, word, (enum common)which);
-    PMT_TRY(pmt_optional(find_field(settings, word->name, &format)));
+    PMT_TRY(pmt_optional(find_field(settings, word, &format)));
     if (format)
         return set_field(settings, word, format);
     if (pmt_target_lists(settings->attr->target, PMT_RULE_PFM_IGNORED, word->name))
@@ -219,7 +223,7 @@ static pmutab_status check_needs(const struct settings *settings, const struct p
     const struct pmt_attr *attr = settings->attr;
     const struct pmt_pmu_format *format = NULL;
     const struct pmt_pmu_format *needed = NULL;
-    PMT_TRY(pmt_optional(find_field(settings, word->name, &format)));
+    PMT_TRY(pmt_optional(find_field(settings, word, &format)));
     if (format && pmt_attr_field(attr, &format->field))
         PMT_TRY(pmt_optional(pmt_target_first_format(
             attr->target, pmt_target_rule(attr->target, PMT_RULE_PFM_NEEDS, format->name), &needed,

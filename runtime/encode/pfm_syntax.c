@@ -20,6 +20,7 @@ static pmutab_status take_words(const struct pmt_encoder *encoder, struct pmt_sp
     event->name = take_pfm_word(rest);
     event->count = 0;
     event->masks = 0;
+    event->has_default_mask = false;
     if (rest->length > 1 && rest->text[0] == ':' && rest->text[1] == ':') {
         event->pmu = event->name;
         pmt_take(rest, 2);

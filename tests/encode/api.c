@@ -30,7 +30,8 @@ static void test_attr_sizes(void)
     CHECK(pmutab_attrs_get(attrs, 0, &room.attr, PERF_ATTR_SIZE_VER0, &error) == PMUTAB_OK);
     CHECK(room.attr.size == PERF_ATTR_SIZE_VER0 && room.attr.config == 0xc0);
     CHECK(room.words[PERF_ATTR_SIZE_VER0 / 8] == UINT64_MAX);
-    CHECK(pmutab_attrs_get(attrs, 1, &room.attr, PERF_ATTR_SIZE_VER0, &error) == PMUTAB_ERROR_RANGE);
+    CHECK(pmutab_attrs_get(attrs, 1, &room.attr, PERF_ATTR_SIZE_VER0, &error) ==
+          PMUTAB_ERROR_RANGE);
     CHECK(pmutab_attrs_get(attrs, 1, &room.attr, PERF_ATTR_SIZE_VER1, &error) == PMUTAB_OK);
     CHECK(room.attr.config2 == 5);
     CHECK(pmutab_attrs_get(attrs, 2, &room.attr, 136, &error) == PMUTAB_ERROR_RANGE);
@@ -157,7 +158,9 @@ static void test_library_calls(void)
     CHECK(pmt_event_exists(machine, "slots", &error) == PMUTAB_ERROR_NOT_FOUND);
 
     pmutab_attrs *attrs =
-        need(pmt_encode_leniently(machine, "{cs,sched:sched_switch,faults}:u,cpu_atom/r1/", NULL, &error), &error);
+        need(pmt_encode_leniently(machine, "{cs,sched:sched_switch,faults}:u,cpu_atom/r1/", NULL,
+                                  &error),
+             &error);
     CHECK_NUMBER(attrs->count, 4);
     CHECK(!attrs->items[0].problem && !attrs->items[1].problem && attrs->items[1].leader == 0);
     CHECK(attrs->items[2].problem && attrs->items[2].leader == 2 && attrs->items[2].event == 1);

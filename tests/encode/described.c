@@ -15,7 +15,8 @@ static bool agree(const pmutab_attrs *real, const pmutab_attrs *described)
 {
     for (const struct pmt_attr *a = real->items; a < real->items + real->count; a++) {
         bool found = !(a->flags & PMT_ATTR_CORE);
-        for (const struct pmt_attr *b = described->items; b < described->items + described->count; b++)
+        for (const struct pmt_attr *b = described->items; b < described->items + described->count;
+             b++)
             found |= a->attr.fields.config == b->attr.fields.config &&
                      a->attr.fields.config1 == b->attr.fields.config1 && a->flags == b->flags;
         if (!found)

@@ -8,7 +8,8 @@
 
 enum {
     NAME_SIZE = 256,
-    MASKS_MAX = 128
+    MASKS_MAX = 128,
+    LEAST_AGREED = 250
 };
 
 /* Where the two sets of data differ. `bits` are those of config that may; with `extra`, so may
@@ -20,16 +21,37 @@ static const struct difference {
     bool extra;
     const char *reason;
 } differences[] = {
-#include "libpfm_differences.h"
+    /* For libpfm4 4.13. In all but the last three, Linux's tables
+     * agree with Intel's own event files. */
+    {"skx", "UOPS_RETIRED:STALL_CYCLES", 0x300, false, "Intel's mask is 2 (slots), libpfm4's 1"},
+    {"skx", "UOPS_RETIRED:TOTAL_CYCLES", 0x1a000300, false,
+     "mask 2 and threshold 16 against 1 and 10"},
+    {"spr", "MEM_TRANS_RETIRED:STORE_SAMPLE", 0x100, false, "libpfm4 adds the bit of loads"},
+    {"spr", "UOPS_RETIRED:MS", 0xc00, true,
+     "libpfm4 has the front-end register's value as the mask"},
+    {"spr", "INT_MISC:UNKNOWN_BRANCH_CYCLES", 0x4700, true, "likewise"},
+    {"spr", "EXE", 0, true, "libpfm4 also puts the mask in config1"},
+    {"spr", "EXE:AMX_BUSY", 0, true, "likewise"},
+    {"spr", "ARITH:I*_ACTIVE", 0x1000000, false, "libpfm4 lacks Intel's threshold of 1"},
+    {"spr", "TOPDOWN:*_SLOTS", 0xa4, false, "libpfm4 has event 0 where Intel has 0xa4"},
+    {"spr", "CPU_CLK_UNHALTED:THREAD", 0x23c, false,
+     "Linux uses the fixed counter's architectural code"},
+    {"spr", "INST_RETIRED", 0x100, false, "likewise"},
+    {"spr", "INST_RETIRED:ANY", 0x100, false, "likewise"},
 };
 
 static const char *const modifiers[] = {
-    ":u",          ":k",        ":u:k",       ":k=0",      ":u=y",     ":h",     ":u:h",
-    ":mg",         ":mh",       ":mg:mh",     ":mg=0",     ":i",       ":e",     ":e:c=1",
-    ":c=2",        ":c=010",    ":c=0x10",    ":c=255",    ":c=256",   ":c",     ":c=1:c=1",
-    ":c=1:c=2",    ":i:c=1",    ":t",         ":intx",     ":intxcp",  ":g",     ":ldlat=3",
-    ":period=1000", ":period=0", ":freq=100", ":period=1:freq=1", ":excl", ":pinned", ":precise=2",
-    ":precise=4",  ":uk",       ":p",         ":u=2",      ":u=yes",   ".u",     ":U:C=3",
+    ":u",           ":k",        ":u:k",       ":k=0",
+    ":u=y",         ":h",        ":u:h",       ":mg",
+    ":mh",          ":mg:mh",    ":mg=0",      ":i",
+    ":e",           ":e:c=1",    ":c=2",       ":c=010",
+    ":c=0x10",      ":c=255",    ":c=256",     ":c",
+    ":c=1:c=1",     ":c=1:c=2",  ":i:c=1",     ":t",
+    ":intx",        ":intxcp",   ":g",         ":ldlat=3",
+    ":period=1000", ":period=0", ":freq=100",  ":period=1:freq=1",
+    ":excl",        ":pinned",   ":precise=2", ":precise=4",
+    ":uk",          ":p",        ":u=2",       ":u=yes",
+    ".u",           ":U:C=3",
 };
 
 struct run {
@@ -148,7 +170,7 @@ static int first_event(const char *name)
 }
 
 static int compare_pmu(const pmutab_db *db, const char *pmu, const char *machine_name,
-                       const char *plain_event, int least)
+                       const char *plain_event)
 {
     pmutab_machine *machine = open_machine(db, machine_name);
     struct run run = {.pmu = pmu, .machine = machine};
@@ -159,7 +181,7 @@ static int compare_pmu(const pmutab_db *db, const char *pmu, const char *machine
         compare_event(&run, event);
     printf("%s: %d agree, %d differ as explained, %d are libpfm4's alone\n", pmu, run.agreed,
            run.explained, run.unknown);
-    CHECK(run.agreed >= least);
+    CHECK(run.agreed >= LEAST_AGREED);
     for (size_t at = 0; at < sizeof modifiers / sizeof *modifiers; at++) {
         snprintf(text, sizeof text, "%s::%s%s", pmu, plain_event, modifiers[at]);
         compare(&run, text, true);
@@ -169,12 +191,12 @@ static int compare_pmu(const pmutab_db *db, const char *pmu, const char *machine
     return run.failed;
 }
 
-int main(void)
+/* libpfm4 keeps a forced PMU for the life of the process, so each has a run of its own. */
+int main(int count, char **words)
 {
+    CHECK(count == 4);
     pmutab_db *db = open_linux_db();
-    int failed = compare_pmu(db, "skx", "skylakex-2s", "BR_INST_RETIRED:NEAR_CALL", 250) +
-                 compare_pmu(db, "spr", "sapphirerapids", "BR_INST_RETIRED:NEAR_CALL", 250) +
-                 compare_pmu(db, "amd64_fam19h_zen4", "zen4", "RETIRED_FUSED_INSTRUCTIONS", 250);
+    int failed = compare_pmu(db, words[1], words[2], words[3]);
     pmutab_db_close(db);
     return failed != 0;
 }

@@ -55,9 +55,9 @@ static void decode(struct run *run, const char *name, const struct pmt_attr *att
     if (generic)
         snprintf(code, sizeof code, "%u:%#" PRIx64, fields->type, (uint64_t)fields->config);
     else
-        snprintf(code, sizeof code, "%s/config=%" PRIu64 ",config1=%" PRIu64 ",config2=%" PRIu64 "/",
-                 attr->pmu, (uint64_t)fields->config, (uint64_t)fields->config1,
-                 (uint64_t)fields->config2);
+        snprintf(code, sizeof code,
+                 "%s/config=%" PRIu64 ",config1=%" PRIu64 ",config2=%" PRIu64 "/", attr->pmu,
+                 (uint64_t)fields->config, (uint64_t)fields->config1, (uint64_t)fields->config2);
     snprintf(wanted, sizeof wanted, "%s/%s/", attr->pmu, name);
     pmutab_attrs *matches = need(pmutab_decode(run->machine, code, &options, &error), &error);
     for (size_t at = 0; at < matches->count; at++) {
@@ -115,7 +115,8 @@ static int try_machine(const pmutab_db *db, const char *machine_name)
     pmutab_record record = {0};
     char name[256];
     size_t count = 0;
-    while (pmutab_machine_next(machine, PMUTAB_KIND_EVENT, NULL, NULL, &record, NULL) == PMUTAB_OK) {
+    while (pmutab_machine_next(machine, PMUTAB_KIND_EVENT, NULL, NULL, &record, NULL) ==
+           PMUTAB_OK) {
         pmutab_record_text(&record, PMUTAB_FIELD_NAME, name, sizeof name);
         try_event(&run, name, name);
     }

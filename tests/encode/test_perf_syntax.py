@@ -61,7 +61,7 @@ class Names(EncodingCase):
         self.expect(where, 'sched:*:k', {'name': 'sched:sched_switch:k', 'exclude_user': True}, 318)
         self.expect(where, 'sched:sched_wakeup/period=5/', {'sample_period': 5})
         self.refuse(where, 'sched:nonesuch', 'sched:nonesuch', 'tracepoint')
-        self.refuse(SKX, 'sched:sched_switch', 'sched:sched_switch', 'tracefs')
+        self.refuse(SKX, 'sched:sched_switch', 'sched:sched_switch', 'sys/kernel/tracing')
 
     def test_breakpoints(self):
         self.expect(SKX, 'mem:0x1000', {'type': 5, 'config1': 0x1000, 'config2': 4, 'bp_type': 3})

@@ -56,6 +56,8 @@ class Tables(Case):
         self.refuse(SKX, 'L2_RQSTS:MISS:0x1', '0x1', 'only one')
         self.refuse(SKX, 'CYCLE_ACTIVITY', 'CYCLE_ACTIVITY', 'cycles_l1d_miss')
         self.refuse(SKX, 'CYCLE_ACTIVITY:STALS_TOTAL', 'STALS_TOTAL', "'stalls_total'")
+        self.refuse(SKX, 'L2_LINES_IN:ANY', 'ANY')
+        self.refuse(SKX, 'OFFCORE_RESPONSE_0', 'OFFCORE_RESPONSE_0', 'masks')
         self.refuse(SKX, 'INST_RETIRED:ANY_Q', 'ANY_Q', "'any_p'")
         self.refuse(SKX, 'INST_RETRED:ANY_P', 'INST_RETRED:ANY_P', "'inst_retired.any_p'")
         self.refuse(SKX, 'UOPS_ISSUED:STALL_CYCLES:c=2', 'c=2', 'contradicts')
