@@ -28,7 +28,8 @@ struct builder {
     struct ranking symbols; /* those that are used */
     uint8_t *code_lengths;  /* by symbol */
     struct row *rows;
-    struct numbers row_uses;
+    uint32_t *row_uses;
+    uint32_t row_count;
 };
 
 /* A code of one byte is a row alone. Longer ones end in an index. */
@@ -74,19 +75,19 @@ static void fill_rows(struct builder *builder)
 {
     /* By shape and length of code: 1 + the row that is being filled. */
     uint32_t *open_rows = must_calloc((size_t)SHAPES * PMT_CODE_BYTES_MAX, sizeof *open_rows);
-    builder->row_uses.count = 0;
+    builder->row_count = 0;
     for (size_t rank = 0; rank < builder->symbols.count; rank++) {
         uint32_t symbol = builder->symbols.order[rank];
         uint32_t shape = shape_of(builder, symbol);
         uint32_t length = builder->code_lengths[symbol];
         uint32_t *open = &open_rows[shape * PMT_CODE_BYTES_MAX + length - 1];
         if (!*open || length == 1 || builder->rows[*open - 1].pieces == ROW_PIECES) {
-            builder->rows[builder->row_uses.count] = (struct row){shape, 0, length, 0};
-            numbers_add(&builder->row_uses, 0);
-            *open = (uint32_t)builder->row_uses.count;
+            builder->rows[builder->row_count] = (struct row){shape, 0, length, 0};
+            builder->row_uses[builder->row_count] = 0;
+            *open = ++builder->row_count;
         }
         uint32_t row = *open - 1;
-        builder->row_uses.at[row] += builder->uses[symbol];
+        builder->row_uses[row] += builder->uses[symbol];
         builder->rows[row].pieces++;
         builder->dictionary.codes[symbol] =
             (struct code){row, (uint8_t)(length > 1 ? builder->rows[row].pieces : 0)};
@@ -101,7 +102,7 @@ static uint32_t *number_rows(const struct builder *builder)
     uint64_t next[PMT_CODE_BYTES_MAX] = {0};
     for (unsigned length = 2; length < PMT_CODE_BYTES_MAX; length++)
         next[length] = number_limit(length - 1, one_byte_codes);
-    struct ranking rows = number_rank(builder->row_uses.at, builder->row_uses.count);
+    struct ranking rows = number_rank(builder->row_uses, builder->row_count);
     uint32_t *numbers = must_calloc(rows.count + 1, sizeof *numbers);
     for (size_t rank = 0; rank < rows.count; rank++) {
         unsigned length = number_length(builder->rows[rows.order[rank]].code_length);
@@ -147,7 +148,7 @@ static void write_rows(struct builder *builder, const uint32_t *numbers, struct 
                        struct bytes *pieces)
 {
     section->parameter = builder->dictionary.one_byte_codes;
-    for (size_t at = 0; at < builder->row_uses.count; at++) {
+    for (size_t at = 0; at < builder->row_count; at++) {
         struct row *row = &builder->rows[at];
         while (section->row_count <= numbers[at])
             section_add_row(section);
@@ -195,6 +196,7 @@ struct dictionary dictionary_build(const struct grammar *grammar, struct section
     builder.symbols = number_rank(builder.uses, count);
     builder.code_lengths = must_calloc(count + 1, sizeof *builder.code_lengths);
     builder.rows = must_calloc(count + 1, sizeof *builder.rows);
+    builder.row_uses = must_calloc(count + 1, sizeof *builder.row_uses);
     size_t pair_leads = (count / ROW_PIECES + SPARE_ROWS) / PMT_RADIX;
     builder.dictionary = (struct dictionary){
         grammar, must_calloc(count + 1, sizeof(struct code)),
@@ -212,7 +214,7 @@ struct dictionary dictionary_build(const struct grammar *grammar, struct section
     free(builder.symbols.order);
     free(builder.code_lengths);
     free(builder.rows);
-    free(builder.row_uses.at);
+    free(builder.row_uses);
     return builder.dictionary;
 }
 

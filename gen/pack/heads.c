@@ -10,7 +10,7 @@ static void write_classes(struct heads *heads, const struct pool *classes, struc
     for (size_t at = 0; at < classes->count; at++)
         numbers[at] = classes->items[at]->uses;
     struct ranking ranking = number_rank(numbers, classes->count);
-    for (size_t at = 0; at < ranking.count; at++) {
+    for (size_t at = 0; at < classes->count; at++) {
         numbers[ranking.order[at]] = (uint32_t)at;
         memcpy(section_add_row(section), classes->items[ranking.order[at]]->bytes,
                sizeof(section_row));

@@ -1,4 +1,4 @@
-"""A reader of table images that follows docs/image-format.md and shares no code with the library."""
+"""A reader of table images that follows docs/image-format.md and uses nothing else."""
 import functools
 import struct
 import zlib
@@ -84,7 +84,8 @@ class Image:
         return fields
 
     def text(self, kind, name, data):
-        keys = iter(TEXT_FIELDS[{'rule': 0, 'metric': 1}.get(kind, 4):])
+        first = {'rule': 0, 'metric': 1}.get(kind, 4)
+        keys = iter(TEXT_FIELDS[first:])
         fields = dict.fromkeys(TEXT_FIELDS, b'')
         key, previous = next(keys), b''
         for piece in self.literals(TEXT_SYMBOLS, data):

@@ -30,7 +30,8 @@ class Specification(harness.Case):
         self.check_second_reader(harness.LINUX_DB)
 
     def test_c_source(self):
-        awkward = [{'EventName': 'e', 'EventCode': '1', 'BriefDescription': 'a??/ "\\ */ \u00011 %s'}]
+        awkward = [{'EventName': 'e', 'EventCode': '1',
+                    'BriefDescription': 'a??/ "\\ */ \u00011 %s'}]
         tree = harness.write_files(self.folder / 'tree', {
             'acme/mapfile.csv': 'id,v1,chip,core\n', 'acme/chip/e.json': awkward})
         for name in 'image.c', 'image.pmutab':
