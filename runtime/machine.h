@@ -83,6 +83,10 @@ pmutab_status pmt_describe_pmus(const pmutab_machine *machine, struct pmt_files 
 pmutab_status pmt_machine_constant(const pmutab_machine *machine, const char *name, double *value,
                                    pmutab_error *error);
 
+/* How many numbers a metric's '?' stands for, as POWER's hypervisor gives it for the whole system:
+ * sockets, or cores on a chip. Read anew each time. */
+bool pmt_machine_parameter_count(const pmutab_machine *machine, bool per_core, long *count);
+
 /* A number in /proc/sys/kernel: "nmi_watchdog", "perf_event_paranoid". Read anew each time. */
 bool pmt_machine_kernel_setting(const pmutab_machine *machine, const char *name, long *value);
 

@@ -103,8 +103,10 @@ static void print_json(const struct diff_report *report, struct diff_pair pair,
             free(text);
         }
     }
-    if (compares_two_names(report))
+    if (compares_two_names(report)) {
+        cli_json_set_text(object, "table", report->newer_table);
         cli_json_set_text(object, "old_table", report->older_table);
+    }
     if (pair.older)
         cli_json_set(object, "old", json_incref(older));
     if (pair.newer)

@@ -2,8 +2,9 @@
  * which states the rules common to all calls.
  *
  * Opening identifies the CPU. Every other file is read by the first call that needs it and is then
- * remembered, so open a new machine after CPUs or PMUs come or go. The PMUs, arrays and records
- * handed out here belong to the machine, and are valid until it is closed. */
+ * remembered, so open a new machine after CPUs or PMUs come or go. Threads may make those first
+ * calls at once, and one that fails may be repeated. The PMUs, arrays and records handed out here
+ * belong to the machine, and are valid until it is closed. A number out of range reads as absent. */
 #ifndef PMUTAB_MACHINE_H
 #define PMUTAB_MACHINE_H
 
@@ -24,11 +25,11 @@ typedef struct pmutab_machine_options {
     const char *sysroot; /* a folder that holds sys/ and proc/, such as a snapshot */
     const char *arch;    /* "x86", "arm64"...; by default it follows from the other members */
     const char *cpuid;   /* stands for every core's own id */
-    const char *table;   /* used whole, whatever the id and each record's Compat */
+    const char *table;   /* "x86/skylakex" or "skylakex"; used whatever the id and its Compats */
 } pmutab_machine_options;
 
-/* `db` may be NULL, which leaves the generic events and those in sysfs. An unknown CPU is no
- * failure: its model has no table. */
+/* `db` must outlive the machine. It may be NULL, which leaves the generic events and those in
+ * sysfs, and so may `options`. An unknown CPU is no failure: its model has no table. */
 pmutab_machine *pmutab_machine_open(const pmutab_db *db, const pmutab_machine_options *options,
                                     pmutab_error *error);
 

@@ -4,15 +4,27 @@
 
 #include <fnmatch.h>
 
-bool pmt_machine_kernel_setting(const pmutab_machine *machine, const char *name, long *value)
+static bool read_setting(const pmutab_machine *machine, const char *folder, const char *name,
+                         long *value)
 {
     char path[PMT_PATH_SIZE];
     long long number = 0;
-    pmt_path(path, "proc/sys/kernel/%s", name);
+    pmt_path(path, "%s/%s", folder, name);
     if (pmt_root_read_number(&machine->root, path, &number, NULL) != PMUTAB_OK)
         return false;
     *value = (long)number;
     return true;
+}
+
+bool pmt_machine_kernel_setting(const pmutab_machine *machine, const char *name, long *value)
+{
+    return read_setting(machine, "proc/sys/kernel", name, value);
+}
+
+bool pmt_machine_parameter_count(const pmutab_machine *machine, bool per_core, long *count)
+{
+    return read_setting(machine, PMT_HYPERVISOR_FOLDER, per_core ? "coresperchip" : "sockets",
+                        count);
 }
 
 struct search {

@@ -112,6 +112,7 @@ pmutab_status pmutab_machine_snapshot(const pmutab_machine *machine, const char 
     struct capture capture = {.root = &machine->root, .error = error};
     add_manifest(&capture, machine);
     for_each_entry(&capture, PMT_PMU_DEVICES, copy_pmu);
+    copy_files(&capture, PMT_HYPERVISOR_FOLDER, "sockets coresperchip");
     copy_files(&capture, PMT_CPU_FOLDER, "online present smt/active");
     for_each_entry(&capture, PMT_CPU_FOLDER, copy_cpu);
     copy_files(&capture, "proc/sys/kernel", "nmi_watchdog perf_event_paranoid");

@@ -5,6 +5,8 @@
 #include "linux/manifest.h"
 #include "machine.h"
 
+#define PMT_HYPERVISOR_FOLDER PMT_PMU_DEVICES "/hv_24x7/interface"
+
 enum {
     PMT_MODELS_MAX = 64,
     PMT_MATCH_BUCKETS = 32,
