@@ -41,8 +41,8 @@ static int dump_machine(const pmutab_machine *machine)
     for (int i = 0; i < TABLE_KIND_COUNT; i++) {
         pmutab_record record = {0};
         pmutab_status status;
-        while (
-            !(status = pmutab_machine_next(machine, table_kinds[i], NULL, NULL, &record, &error)))
+        while (!(status =
+                     pmutab_machine_advance(machine, table_kinds[i], NULL, NULL, &record, &error)))
             cli_json_line(stdout, cli_record_json(&record));
         if (status != PMUTAB_ERROR_NOT_FOUND)
             return cli_report(&error, NULL);

@@ -104,7 +104,7 @@ static pmutab_status count_records(json_t *counts, const pmutab_machine *machine
 {
     pmutab_record record = {0};
     pmutab_status status;
-    while (!(status = pmutab_machine_next(machine, kind, NULL, NULL, &record, error))) {
+    while (!(status = pmutab_machine_advance(machine, kind, NULL, NULL, &record, error))) {
         char *name = cli_record_text(&record, PMUTAB_FIELD_TABLE);
         json_t *shown = cli_json_text(name);
         json_t *table = json_object_get(counts, json_string_value(shown));

@@ -68,8 +68,8 @@ static void choose_events(struct work *work, const char *ending)
     unsigned seed = 1;
     work->count = 0;
     while (work->count < EVENTS_MAX &&
-           pmutab_machine_next(work->machine, PMUTAB_KIND_EVENT, "default_core", NULL, &record,
-                               NULL) == PMUTAB_OK) {
+           pmutab_machine_advance(work->machine, PMUTAB_KIND_EVENT, "default_core", NULL, &record,
+                                  NULL) == PMUTAB_OK) {
         struct perf_event_attr ours;
         struct perf_event_attr theirs;
         pmutab_record_text(&record, PMUTAB_FIELD_NAME, name, sizeof name);

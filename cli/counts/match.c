@@ -113,8 +113,8 @@ const pmutab_attrs *counts_event_attrs(struct counts_index *index, uint32_t even
 
 bool counts_event_record(const struct counts_index *index, uint32_t event, pmutab_record *record)
 {
-    return pmutab_machine_find(index->machine, PMUTAB_KIND_EVENT, NULL,
-                               index->events[event].spelling.terms, record, NULL) == PMUTAB_OK;
+    return pmutab_machine_lookup(index->machine, PMUTAB_KIND_EVENT, NULL,
+                                 index->events[event].spelling.terms, record, NULL) == PMUTAB_OK;
 }
 
 static bool is_core_pmu(const struct counts_index *index, const char *name)

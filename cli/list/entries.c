@@ -93,7 +93,7 @@ static pmutab_status add_records(json_t *entries, const pmutab_machine *machine,
 {
     pmutab_record record = {0};
     pmutab_status status;
-    while (!(status = pmutab_machine_next(machine, kind, NULL, name, &record, error))) {
+    while (!(status = pmutab_machine_advance(machine, kind, NULL, name, &record, error))) {
         /* The search is by prefix. */
         if (name && pmutab_record_text(&record, PMUTAB_FIELD_NAME, NULL, 0) != strlen(name))
             continue;
@@ -111,7 +111,7 @@ static pmutab_status add_records(json_t *entries, const pmutab_machine *machine,
     return status == PMUTAB_ERROR_NOT_FOUND ? PMUTAB_OK : status;
 }
 
-static json_t *kernel_event_entry(const pmutab_pmu *pmu, size_t event)
+static json_t *kernel_event_entry(const pmutab_pmu *pmu, int event)
 {
     json_t *entry = cli_need(json_pack("{ss ss}", "kind", "event", "topic", "kernel"));
     for (const struct cli_field *field = cli_fields; field->key; field++) {
@@ -168,12 +168,12 @@ static pmutab_status add_kernel_events(json_t *entries, const pmutab_machine *ma
     json_t *by_content = cli_need(json_object());
     pmutab_status status = pmutab_machine_pmus(machine, NULL, &pmus, &pmu_count, error);
     for (size_t i = 0; !status && i < pmu_count; i++) {
-        size_t count = 0;
+        int count = 0;
         if (pmutab_pmu_event_count(pmus[i], &count, error)) {
             cli_warn("%s", error->message);
             continue;
         }
-        for (size_t event = 0; event < count; event++) {
+        for (int event = 0; event < count; event++) {
             json_t *entry = kernel_event_entry(pmus[i], event);
             if (is_named(cli_entry_text(entry, "name"), name) && !is_in_tables(machine, entry))
                 add_kernel_event(entries, by_content, entry);
@@ -188,7 +188,7 @@ static json_t *group_entry(const pmutab_machine *machine, const char *name)
 {
     json_t *entry = cli_need(json_pack("{ss ss}", "kind", "group", "name", name));
     pmutab_record record;
-    if (pmutab_machine_find(machine, PMUTAB_KIND_GROUP, NULL, name, &record, NULL) == PMUTAB_OK) {
+    if (pmutab_machine_lookup(machine, PMUTAB_KIND_GROUP, NULL, name, &record, NULL) == PMUTAB_OK) {
         char *description = cli_record_text(&record, PMUTAB_FIELD_DESC);
         cli_json_set_text(entry, "desc", description);
         free(description);

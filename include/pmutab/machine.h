@@ -69,13 +69,15 @@ bool pmutab_machine_model_row(const pmutab_machine *machine, int model, pmutab_r
 
 /* The first record of a name, with arguments as for pmutab_db_find. PMUTAB_ERROR_NOT_FOUND comes
  * with the nearest names, unless `error` is NULL. */
-pmutab_status pmutab_machine_find(const pmutab_machine *machine, pmutab_kind kind, const char *pmu,
-                                  const char *name, pmutab_record *record, pmutab_error *error);
+pmutab_status pmutab_machine_lookup(const pmutab_machine *machine, pmutab_kind kind,
+                                    const char *pmu, const char *name, pmutab_record *record,
+                                    pmutab_error *error);
 
 /* Steps through the records, table by table, with arguments as for pmutab_db_next. The end is
  * PMUTAB_ERROR_NOT_FOUND, which leaves `error` alone. */
-pmutab_status pmutab_machine_next(const pmutab_machine *machine, pmutab_kind kind, const char *pmu,
-                                  const char *prefix, pmutab_record *record, pmutab_error *error);
+pmutab_status pmutab_machine_advance(const pmutab_machine *machine, pmutab_kind kind,
+                                     const char *pmu, const char *prefix, pmutab_record *record,
+                                     pmutab_error *error);
 
 /* The PMUs in order of type number: all of them if `record` is NULL, else those that one of this
  * machine's records is for. There may be none. */
@@ -98,10 +100,10 @@ typedef enum pmutab_pmu_field {
 size_t pmutab_pmu_text(const pmutab_pmu *pmu, pmutab_pmu_field field, char *buffer, size_t size);
 
 /* Reads the events that the kernel lists for a PMU. They are numbered from 0, by name. */
-pmutab_status pmutab_pmu_event_count(const pmutab_pmu *pmu, size_t *count, pmutab_error *error);
+pmutab_status pmutab_pmu_event_count(const pmutab_pmu *pmu, int *count, pmutab_error *error);
 
 /* NAME, PMU, ENCODING, SCALE_UNIT or PERPKG of an event that pmutab_pmu_event_count has counted. */
-size_t pmutab_pmu_event_text(const pmutab_pmu *pmu, size_t event, pmutab_field field, char *buffer,
+size_t pmutab_pmu_event_text(const pmutab_pmu *pmu, int event, pmutab_field field, char *buffer,
                              size_t size);
 
 /* Topology. A machine that has none, such as a described one, gives PMUTAB_ERROR_UNSUPPORTED. */

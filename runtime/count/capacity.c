@@ -1,9 +1,9 @@
 #include "count/capacity.h"
 
 #include "core/db.h"
-#include "core/try.h"
 #include "core/limits.h"
 #include "core/text.h"
+#include "core/try.h"
 #include "machine.h"
 
 #include <string.h>
@@ -57,7 +57,7 @@ static pmutab_status next_of_pmu(const pmutab_machine *machine, const pmutab_pmu
 {
     const struct pmt_pmu_set *set = NULL;
     do {
-        PMT_TRY(pmutab_machine_next(machine, kind, NULL, NULL, record, error));
+        PMT_TRY(pmutab_machine_advance(machine, kind, NULL, NULL, record, error));
         PMT_TRY(pmt_machine_record_pmus(machine, record, &set, error));
     } while (!has_pmu(set, pmu));
     return PMUTAB_OK;

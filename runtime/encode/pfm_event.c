@@ -258,8 +258,9 @@ static pmutab_status read_family(const struct search *search, struct family *fam
     bool mixed = false;
     family->count = 0;
     pmt_suggest_start(&family->nearest, word.text, word.length);
-    while ((status = pmutab_machine_next(search->encoder->machine, PMUTAB_KIND_EVENT, NULL, prefix,
-                                         &record, search->encoder->error)) == PMUTAB_OK) {
+    while ((status = pmutab_machine_advance(search->encoder->machine, PMUTAB_KIND_EVENT, NULL,
+                                            prefix, &record, search->encoder->error)) ==
+           PMUTAB_OK) {
         if (pmutab_record_text(&record, PMUTAB_FIELD_NAME, name, sizeof name) < length)
             continue;
         note_code(family, &record, name, &mixed);

@@ -169,8 +169,8 @@ static void offer_masks(struct pmt_suggestions *suggestions, const struct settin
     pmutab_record record = {0};
     pmutab_record_text(&settings->attr->record, PMUTAB_FIELD_NAME, name, sizeof name);
     size_t length = pmt_format(prefix, sizeof prefix, "%.*s.", (int)strcspn(name, "."), name);
-    while (pmutab_machine_next(settings->encoder->machine, PMUTAB_KIND_EVENT, NULL, prefix, &record,
-                               NULL) == PMUTAB_OK)
+    while (pmutab_machine_advance(settings->encoder->machine, PMUTAB_KIND_EVENT, NULL, prefix,
+                                  &record, NULL) == PMUTAB_OK)
         if (pmutab_record_text(&record, PMUTAB_FIELD_NAME, name, sizeof name) > length)
             pmt_suggest_offer(suggestions, name + length);
 }

@@ -33,7 +33,7 @@ static void offer_events(struct pmt_suggestions *suggestions, const struct pmt_e
     pmutab_record record = {0};
     char name[PMT_NAME_MAX + 1];
     quiet.error = NULL;
-    while (pmutab_machine_next(quiet.machine, PMUTAB_KIND_EVENT, NULL, NULL, &record, NULL) ==
+    while (pmutab_machine_advance(quiet.machine, PMUTAB_KIND_EVENT, NULL, NULL, &record, NULL) ==
            PMUTAB_OK)
         if (!target || pmt_record_is_for(&quiet, &record, target) == PMUTAB_OK) {
             pmutab_record_text(&record, PMUTAB_FIELD_NAME, name, sizeof name);
@@ -148,7 +148,7 @@ static bool is_possible_pmu(const pmutab_machine *machine, const char *typed)
 {
     pmutab_record record = {0};
     const char *previous = NULL;
-    while (pmutab_machine_next(machine, PMUTAB_KIND_EVENT, NULL, NULL, &record, NULL) ==
+    while (pmutab_machine_advance(machine, PMUTAB_KIND_EVENT, NULL, NULL, &record, NULL) ==
            PMUTAB_OK) {
         const char *pmu = pmt_record_plain(&record, PMUTAB_FIELD_PMU);
         if (pmu != previous && pmt_pmu_name_matches(pmu, typed))

@@ -51,21 +51,21 @@ size_t pmutab_pmu_text(const pmutab_pmu *pmu, pmutab_pmu_field field, char *buff
     return pmt_copy_text(buffer, size, text ? text : "", text ? strlen(text) : 0);
 }
 
-pmutab_status pmutab_pmu_event_count(const pmutab_pmu *pmu, size_t *count, pmutab_error *error)
+pmutab_status pmutab_pmu_event_count(const pmutab_pmu *pmu, int *count, pmutab_error *error)
 {
     const struct pmt_pmu_alias *alias = NULL;
     pmutab_status status;
     size_t found = 0;
     while ((status = pmt_pmu_alias_at(pmu, found, &alias, error)) == PMUTAB_OK)
         found++;
-    *count = status == PMUTAB_ERROR_NOT_FOUND ? found : 0;
+    *count = status == PMUTAB_ERROR_NOT_FOUND ? (int)found : 0;
     return pmt_optional(status);
 }
 
-size_t pmutab_pmu_event_text(const pmutab_pmu *pmu, size_t event, pmutab_field field, char *buffer,
+size_t pmutab_pmu_event_text(const pmutab_pmu *pmu, int event, pmutab_field field, char *buffer,
                              size_t size)
 {
-    const struct pmt_pmu_alias *alias = pmt_pmu_known_alias(pmu, event);
+    const struct pmt_pmu_alias *alias = pmt_pmu_known_alias(pmu, (size_t)event);
     const char *text = "";
     if (alias && field == PMUTAB_FIELD_SCALE_UNIT && (*alias->scale_text || *alias->unit))
         return pmt_format(buffer, size, "%s%s", *alias->scale_text ? alias->scale_text : "1",

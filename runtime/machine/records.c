@@ -96,8 +96,9 @@ static pmutab_status is_visible(const pmutab_machine *machine, size_t position,
     return PMUTAB_OK;
 }
 
-pmutab_status pmutab_machine_next(const pmutab_machine *machine, pmutab_kind kind, const char *pmu,
-                                  const char *prefix, pmutab_record *record, pmutab_error *error)
+pmutab_status pmutab_machine_advance(const pmutab_machine *machine, pmutab_kind kind,
+                                     const char *pmu, const char *prefix, pmutab_record *record,
+                                     pmutab_error *error)
 {
     pmutab_record next = *record;
     size_t at = next.db ? pmt_machine_table_position(machine, &next) : 0;
@@ -140,7 +141,8 @@ static pmutab_status fail_to_find(const pmutab_machine *machine, pmutab_kind kin
     pmt_suggest_start(&nearest, name, strlen(name));
     pmutab_record record = {0};
     pmutab_status status;
-    while ((status = pmutab_machine_next(machine, kind, pmu, NULL, &record, error)) == PMUTAB_OK) {
+    while ((status = pmutab_machine_advance(machine, kind, pmu, NULL, &record, error)) ==
+           PMUTAB_OK) {
         char candidate[PMT_NAME_MAX + 1];
         pmutab_record_text(&record, PMUTAB_FIELD_NAME, candidate, sizeof candidate);
         pmt_suggest_offer(&nearest, candidate);
@@ -160,8 +162,9 @@ static pmutab_status fail_to_find(const pmutab_machine *machine, pmutab_kind kin
                        reason, pmt_suggest_phrase(&nearest, phrase, sizeof phrase));
 }
 
-pmutab_status pmutab_machine_find(const pmutab_machine *machine, pmutab_kind kind, const char *pmu,
-                                  const char *name, pmutab_record *record, pmutab_error *error)
+pmutab_status pmutab_machine_lookup(const pmutab_machine *machine, pmutab_kind kind,
+                                    const char *pmu, const char *name, pmutab_record *record,
+                                    pmutab_error *error)
 {
     bool found = false;
     for (size_t at = 0; at < machine->table_count; at++) {

@@ -127,8 +127,8 @@ static pmutab_status visit_all(struct request *request, metric_visitor *visit)
     const struct pmt_builder *builder = request->builder;
     pmutab_record record = {0};
     pmutab_status status;
-    while (!(status = pmutab_machine_next(builder->machine, PMUTAB_KIND_METRIC, NULL, NULL, &record,
-                                          builder->error)))
+    while (!(status = pmutab_machine_advance(builder->machine, PMUTAB_KIND_METRIC, NULL, NULL,
+                                             &record, builder->error)))
         if ((status = visit(request, &record)))
             return status;
     return pmt_optional(status);

@@ -97,10 +97,10 @@ static void try_kernel_events(struct run *run, const pmutab_pmu *pmu)
     char pmu_name[256];
     char name[256];
     char text[TEXT_SIZE];
-    size_t count = 0;
+    int count = 0;
     pmutab_pmu_text(pmu, PMUTAB_PMU_NAME, pmu_name, sizeof pmu_name);
     CHECK(pmutab_pmu_event_count(pmu, &count, NULL) == PMUTAB_OK);
-    for (size_t at = 0; at < count; at++) {
+    for (int at = 0; at < count; at++) {
         pmutab_pmu_event_text(pmu, at, PMUTAB_FIELD_NAME, name, sizeof name);
         snprintf(text, sizeof text, "%s/%s/", pmu_name, name);
         try_event(run, text, name);
@@ -115,7 +115,7 @@ static int try_machine(const pmutab_db *db, const char *machine_name)
     pmutab_record record = {0};
     char name[256];
     size_t count = 0;
-    while (pmutab_machine_next(machine, PMUTAB_KIND_EVENT, NULL, NULL, &record, NULL) ==
+    while (pmutab_machine_advance(machine, PMUTAB_KIND_EVENT, NULL, NULL, &record, NULL) ==
            PMUTAB_OK) {
         pmutab_record_text(&record, PMUTAB_FIELD_NAME, name, sizeof name);
         try_event(&run, name, name);
