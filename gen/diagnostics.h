@@ -47,6 +47,11 @@ void diagnose(struct diagnostics *list, enum severity severity, const char *kind
 /* Adds a second place to the last diagnostic. `note` is a literal. */
 void diagnose_related(struct diagnostics *list, struct place place, const char *note);
 
+static inline size_t diagnostics_total(const struct diagnostics *list)
+{
+    return list->errors + list->warnings;
+}
+
 /* Moves everything from one list to another. */
 void diagnostics_take(struct diagnostics *list, struct diagnostics *from);
 

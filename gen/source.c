@@ -109,31 +109,37 @@ static struct place offending_token(const struct source *source, size_t start, s
     return (struct place){source, end - length, length};
 }
 
-/* The usual cause of a syntax error at this token, as the end of a sentence. */
-static const char *likely_fix(struct place token, const json_error_t *error)
+const char *source_syntax_hint(struct place token)
 {
     const char *text = token.source->text;
     size_t before = token.offset;
     while (before && strchr(" \t\r\n", text[before - 1]))
         before--;
     char first = text[token.offset];
-    if (json_error_code(error) == json_error_invalid_utf8)
-        return "; save the file as UTF-8";
-    if (json_error_code(error) == json_error_numeric_overflow)
-        return "; write the number in quotes";
+    char last = *(before ? text + before - 1 : "[");
     if (first == '/' || first == '#')
         return "; JSON has no comments";
     if (first == '\'' || first == '\xe2')
         return "; JSON needs plain double quotes";
-    if ((first == '}' || first == ']') && before && text[before - 1] == ',')
+    if ((first == '}' || first == ']') && last == ',')
         return "; remove the ',' before it";
-    if (first == 'x' && before && text[before - 1] == '0')
+    if ((first == 'x' || first == 'X') && last == '0')
         return "; write a hexadecimal number in quotes";
-    if (first == '"' && strstr(error->text, "'}' expected"))
-        return "; is a ',' missing before it?";
+    if ((first == '"' || first == '{') && !strchr(",:[{", last) && token.offset > before &&
+        memchr(text + before, '\n', token.offset - before))
+        return "; is a ',' missing on the line before?";
+    return "";
+}
+
+static const char *likely_fix(struct place token, const json_error_t *error)
+{
+    if (json_error_code(error) == json_error_invalid_utf8)
+        return "; save the file as UTF-8";
+    if (json_error_code(error) == json_error_numeric_overflow)
+        return "; write the number in quotes";
     if (strstr(error->text, "invalid escape"))
         return "; write a backslash as \\\\";
-    return "";
+    return source_syntax_hint(token);
 }
 
 void source_report_json_error(const struct source *source, size_t offset, const json_error_t *error,

@@ -29,6 +29,9 @@ json_t *source_parse_json(const struct source *source, size_t flags,
 void source_report_json_error(const struct source *source, size_t offset, const json_error_t *error,
                               struct diagnostics *diagnostics);
 
+/* The usual cause of a JSON syntax error at this token, as the end of a sentence; or "". */
+const char *source_syntax_hint(struct place token);
+
 void source_free(struct source *source);
 
 #endif

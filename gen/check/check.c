@@ -6,7 +6,11 @@
 
 struct member_place entry_place(const struct entry *entry, enum key key)
 {
-    return object_place(&(struct object){.file = entry->file, .offset = entry->offset}, key);
+    const struct source *source = &entry->file->source;
+    struct member_place place = json_find_member(source, entry->offset, key_table[key].name);
+    if (place.key.offset == entry->offset)
+        return json_find_member(source, entry->offset, key_table[KEY_ARCH_STD_EVENT].name);
+    return place;
 }
 
 struct place entry_name_place(const struct entry *entry)

@@ -68,14 +68,15 @@ static struct definitions parse_object(struct reading *reading)
 {
     struct object object = {reading->load, reading->file, reading->worker,
                             .offset = reading->walk.offset};
-    json_t *json = json_walk_value(&reading->walk);
-    if (!json_is_object(json)) {
-        if (json)
+    if (json_walk_peek(&reading->walk) != '{') {
+        if (json_walk_value(&reading->walk))
             refuse(reading, "layout", object.offset,
                    "expected an object such as {\"EventName\": ..., \"EventCode\": ...}");
         return (struct definitions){NULL, NULL};
     }
-    object_read(&object, json);
+    object_read(&object, &reading->walk);
+    if (reading->walk.failed)
+        return (struct definitions){NULL, NULL};
     object_complete(&object);
     struct definitions made = object_define(&object, reading->topic);
     if (!reading->file->folder->parent)
@@ -103,10 +104,10 @@ static struct definitions read_object(struct reading *reading)
         reading->walk.offset += key.length;
         return *known;
     }
-    size_t remarks = diagnostics->errors + diagnostics->warnings;
+    size_t remarks = diagnostics_total(diagnostics);
     struct definitions made = parse_object(reading);
     if (made.first && reading->walk.offset == offset + key.length &&
-        remarks == diagnostics->errors + diagnostics->warnings)
+        remarks == diagnostics_total(diagnostics))
         memo_put(memo, key, arena_copy(&reading->worker->arena, &made, sizeof made));
     return made;
 }

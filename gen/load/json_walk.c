@@ -40,13 +40,11 @@ char json_walk_peek(struct json_walk *walk)
 
 static bool refuse(struct json_walk *walk, size_t offset, const char *fault)
 {
-    char found = walk->source->text[offset];
+    struct place place = {walk->source, offset, 1};
     if (offset == walk->source->size)
         fault = "the file ends too soon; is a closing bracket missing?";
-    else if (found == '/' || found == '#')
-        fault = "JSON has no comments";
-    diagnose(walk->diagnostics, SEVERITY_ERROR, "json", (struct place){walk->source, offset, 1},
-             "invalid JSON: %s", fault);
+    diagnose(walk->diagnostics, SEVERITY_ERROR, "json", place, "invalid JSON: %s%s", fault,
+             source_syntax_hint(place));
     walk->failed = true;
     return false;
 }
@@ -67,38 +65,26 @@ bool json_walk_next(struct json_walk *walk, char close, bool first)
         return refuse(walk, walk->offset,
                       close == ']' ? "expected ',' or ']' before this"
                                    : "expected ',' or '}' before this");
-    size_t comma = walk->offset++;
-    return json_walk_peek(walk) != close ||
-           refuse(walk, comma, "nothing follows this ','; remove it");
-}
-
-/* Names every repeat, where jansson stops at the first. */
-static void report_repeated_keys(const struct json_walk *outer, size_t offset, bool nested_too);
-
-static json_t *parse_value(struct json_walk *walk, size_t flags, json_error_t *error)
-{
-    size_t left = walk->source->size - walk->offset;
-    return json_loadb(walk->source->text + walk->offset,
-                      left < JSON_VALUE_MAX ? left : JSON_VALUE_MAX,
-                      flags | JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, error);
+    struct place comma = {walk->source, walk->offset++, 1};
+    if (json_walk_peek(walk) != close)
+        return true;
+    refuse(walk, walk->offset, "expected another member");
+    diagnose_related(walk->diagnostics, comma, "the ',' is here");
+    return false;
 }
 
 json_t *json_walk_value(struct json_walk *walk)
 {
     json_error_t error;
-    json_t *value = parse_value(walk, walk->diagnostics ? JSON_REJECT_DUPLICATES : 0, &error);
-    if (!value && json_error_code(&error) == json_error_duplicate_key) {
-        value = parse_value(walk, 0, &error);
-        if (value)
-            report_repeated_keys(walk, walk->offset, true);
-    }
+    size_t left = walk->source->size - walk->offset;
+    json_t *value =
+        json_loadb(walk->source->text + walk->offset, left < JSON_VALUE_MAX ? left : JSON_VALUE_MAX,
+                   JSON_REJECT_DUPLICATES | JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &error);
     if (value) {
         walk->offset += (size_t)error.position;
         return value;
     }
     walk->failed = true;
-    if (!walk->diagnostics)
-        return NULL;
     if (error.position >= JSON_VALUE_MAX - 4)
         diagnose(walk->diagnostics, SEVERITY_ERROR, "limit",
                  (struct place){walk->source, walk->offset, 1},
@@ -106,6 +92,15 @@ json_t *json_walk_value(struct json_walk *walk)
     else
         source_report_json_error(walk->source, walk->offset, &error, walk->diagnostics);
     return NULL;
+}
+
+bool json_walk_colon(struct json_walk *walk)
+{
+    if (json_walk_peek(walk) != ':')
+        return refuse(walk, walk->offset, "expected ':' before this");
+    walk->offset++;
+    json_walk_peek(walk);
+    return true;
 }
 
 const char *json_walk_key(struct json_walk *walk, struct place *place)
@@ -117,11 +112,7 @@ const char *json_walk_key(struct json_walk *walk, struct place *place)
     }
     const char *key = json_string_value(json_walk_value(walk));
     *place = (struct place){walk->source, start, walk->offset - start};
-    if (!key || (json_walk_peek(walk) != ':' && !refuse(walk, walk->offset, "expected ':'")))
-        return NULL;
-    walk->offset++;
-    json_walk_peek(walk);
-    return key;
+    return key && json_walk_colon(walk) ? key : NULL;
 }
 
 void json_walk_finish(struct json_walk *walk)
@@ -131,55 +122,42 @@ void json_walk_finish(struct json_walk *walk)
         refuse(walk, walk->offset, "text follows the closing bracket");
 }
 
-/* For text that is known to be sound. NULL at the end. */
-static const char *next_member(struct json_walk *walk, bool first, struct member_place *place)
-{
-    if (!json_walk_next(walk, '}', first))
-        return NULL;
-    const char *key = json_walk_key(walk, &place->key);
-    size_t start = walk->offset;
-    json_walk_value(walk);
-    place->value = (struct place){walk->source, start, walk->offset - start};
-    return key;
-}
-
-static void report_repeated_keys(const struct json_walk *outer, size_t offset, bool nested_too)
-{
-    if (outer->source->text[offset] != '{')
-        return;
-    struct json_walk walk = {.source = outer->source, .offset = offset};
-    json_t *seen = json_object();
-    struct member_place place;
-    for (const char *key = next_member(&walk, true, &place); key;
-         key = next_member(&walk, false, &place)) {
-        const json_t *first = json_object_get(seen, key);
-        if (first) {
-            diagnose(outer->diagnostics, SEVERITY_ERROR, "repeated-key", place.key,
-                     "the key '%.100s' is given twice; keep one", key);
-            diagnose_related(outer->diagnostics,
-                             (struct place){walk.source, (size_t)json_integer_value(first), 1},
-                             "first given here");
-        } else {
-            json_object_set_new(seen, key, json_integer((json_int_t)place.key.offset));
-        }
-        if (nested_too)
-            report_repeated_keys(outer, place.value.offset, false);
-    }
-}
-
-struct member_place json_find_member(const struct source *source, size_t offset, const char *key)
+/* The text was sound when it was first read, so this walk reports nothing. */
+static bool has_key(const struct source *source, size_t offset, const char *key,
+                    struct member_place *place)
 {
     struct arena *outer = current_arena;
     struct arena arena = {0};
     current_arena = &arena;
     struct json_walk walk = {.source = source, .offset = offset};
-    struct member_place place;
-    const char *name = source->text[offset] == '{' ? next_member(&walk, true, &place) : NULL;
-    while (name && strcmp(name, key) != 0)
-        name = next_member(&walk, false, &place);
+    const char *name = json_walk_key(&walk, &place->key);
+    bool found = name && strcmp(name, key) == 0;
+    size_t start = walk.offset;
+    json_walk_value(&walk);
+    place->value = (struct place){source, start, walk.offset - start};
     arena_free(&arena);
     current_arena = outer;
-    return name ? place : (struct member_place){{source, offset, 1}, {source, offset, 1}};
+    return found;
+}
+
+struct member_place json_member_at(const struct source *source, size_t offset)
+{
+    struct member_place place;
+    has_key(source, offset, "", &place);
+    return place;
+}
+
+struct member_place json_find_member(const struct source *source, size_t offset, const char *key)
+{
+    struct json_walk walk = {.source = source, .offset = offset};
+    for (bool first = true; source->text[offset] == '{' && json_walk_next(&walk, '}', first);
+         first = false) {
+        struct member_place place;
+        if (has_key(source, walk.offset, key, &place))
+            return place;
+        walk.offset = place.value.offset + place.value.length;
+    }
+    return (struct member_place){{source, offset, 1}, {source, offset, 1}};
 }
 
 /* Passes over the text that decodes to `count` bytes. */

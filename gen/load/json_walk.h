@@ -34,6 +34,9 @@ bool json_walk_next(struct json_walk *walk, char close, bool first);
 /* Reads one value. NULL after a syntax error. */
 json_t *json_walk_value(struct json_walk *walk);
 
+/* Moves from the end of a key to its value. */
+bool json_walk_colon(struct json_walk *walk);
+
 /* Reads a member's key and colon. NULL after a syntax error. */
 const char *json_walk_key(struct json_walk *walk, struct place *place);
 
@@ -44,6 +47,9 @@ struct member_place {
     struct place key;
     struct place value;
 };
+
+/* The member whose key is at `offset`, which has been read. */
+struct member_place json_member_at(const struct source *source, size_t offset);
 
 /* Where the object at `offset`, which has been read, has a key; or else its opening brace. */
 struct member_place json_find_member(const struct source *source, size_t offset, const char *key);

@@ -10,7 +10,7 @@ static const char *const constraints[] = {"NO_GROUP_EVENTS",     "NO_GROUP_EVENT
                                           "NO_GROUP_EVENTS_SMT", "NO_THRESHOLD_AND_NMI",
                                           "NO_NMI_WATCHDOG",     NULL};
 
-const struct key_info key_table[] = {
+const struct key_info key_table[KEY_TABLE_SIZE] = {
     [KEY_EVENT_NAME] = {"EventName", TYPE_NAME, .vital = true},
     [KEY_METRIC_NAME] = {"MetricName", TYPE_NAME, .vital = true},
     [KEY_RULE_NAME] = {"RuleName", TYPE_NAME, .vital = true},

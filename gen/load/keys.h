@@ -68,7 +68,8 @@ enum key {
 
     KEY_PMU,
     KEY_RULES,
-    KEY_COUNT
+    KEY_COUNT,
+    KEY_TABLE_SIZE = KEY_COUNT + 14 /* with the unused keys and the end */
 };
 
 enum key_type {
@@ -93,7 +94,7 @@ struct key_info {
 };
 
 /* Indexed by enum key. Unused keys follow, and then one with no name. */
-extern const struct key_info key_table[];
+extern const struct key_info key_table[KEY_TABLE_SIZE];
 
 /* The known key that `name` is probably meant to be, or NULL. */
 const struct key_info *key_nearest(const char *name);

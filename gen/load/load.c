@@ -40,7 +40,8 @@ struct load *load_trees(const struct load_options *options, struct diagnostics *
     struct load *load = must_calloc(1, sizeof *load);
     load->options = *options;
     load->known = must_calloc(1, sizeof *load->known);
-    load->inherited = must_calloc(1, sizeof *load->inherited);
+    load->shared = must_calloc(1, sizeof *load->shared);
+    memo_init(&load->shared->long_members);
     json_arena_setup();
     for (const struct key_info *key = key_table; key->name; key++)
         *map_slot(&load->keys, map_text_key(key->name)) = (void *)key;
@@ -105,6 +106,7 @@ static void free_worker(struct worker *worker)
     arena_free(&worker->arena);
     arena_free(&worker->scratch);
     pmt_formula_free(&worker->formula);
+    map_free(&worker->short_members);
     map_free(&worker->valid_patterns);
     map_free(&worker->formulas);
 }
@@ -123,7 +125,8 @@ void load_free(struct load *load)
 {
     known_free(load->known);
     free(load->known);
-    free((void *)load->inherited);
+    memo_free(&load->shared->long_members);
+    free(load->shared);
     for (size_t at = 0; at < load->files.count; at++) {
         source_free(&load->files.items[at]->source);
         free(load->files.items[at]->entries.items);

@@ -21,9 +21,8 @@
         size_t count;                                                                              \
         size_t capacity;                                                                           \
     }
-#define LIST_ADD(list, item)                                                                       \
-    ((list).items =                                                                                \
-         must_reserve((list).items, &(list).capacity, (list).count + 1, sizeof(list).items[0]),    \
+#define LIST_ADD(list, item) \
+    ((list).items = must_reserve((list).items, &(list).capacity, (list).count + 1, sizeof(__typeof__(*(list).items))), \
      (list).items[(list).count++] = (item))
 
 enum {
@@ -124,10 +123,17 @@ struct worker {
     struct arena scratch; /* for one object */
     struct diagnostics diagnostics;
     struct pmt_formula formula;
+    struct map short_members;
     struct map valid_patterns;
     struct map formulas; /* text to struct references */
     size_t suggestions;  /* searches for a near name in the file or table at hand */
     char padding[64];    /* keeps threads off each other's cache lines */
+};
+
+/* What all the threads change while they read. */
+struct shared {
+    struct memo long_members;
+    _Atomic size_t inherited; /* bytes that ArchStdEvent has brought in */
 };
 
 struct load {
@@ -143,7 +149,7 @@ struct load {
     LIST(struct row) rows; /* by architecture, in the order in which they are tried */
     struct worker workers[PARALLEL_JOBS_MAX];
     struct known *known;
-    _Atomic size_t *inherited; /* bytes that ArchStdEvent has brought in */
+    struct shared *shared;
     struct catalog catalog;
 };
 

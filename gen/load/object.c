@@ -1,24 +1,30 @@
-/* Reading an object's keys and values. */
+/* Reading an object's members. */
 #include "load/object.h"
-
-#include "core/rule.h"
-#include "core/suggest.h"
-
-#include <math.h>
 
 enum {
     FAULT_MAX = 1024,
-    UNKNOWN_KEYS_MAX = 32, /* reported for one object, as each means reading it again */
-    RULES_MAX = 1024
+    UNKNOWN_KEYS_MAX = 32,
+    SHORT_MEMBER = 40 /* bytes; cheaper to parse once on each thread than to share */
+};
+
+struct unknown_keys {
+    const char *names[UNKNOWN_KEYS_MAX];
+    struct place places[UNKNOWN_KEYS_MAX];
+    size_t count;
+};
+
+/* What was made of the text of a member. */
+struct member {
+    enum key key;
+    struct value value;
 };
 
 struct member_place object_place(const struct object *object, enum key key)
 {
     const struct source *source = &object->file->source;
-    struct member_place place = json_find_member(source, object->offset, key_table[key].name);
-    if (place.key.offset == object->offset)
-        return json_find_member(source, object->offset, key_table[KEY_ARCH_STD_EVENT].name);
-    return place;
+    size_t offset = object->key_offsets[object->key_offsets[key] ? key : KEY_ARCH_STD_EVENT];
+    struct place brace = {source, object->offset, 1};
+    return offset ? json_member_at(source, offset) : (struct member_place){brace, brace};
 }
 
 void object_fault(struct object *object, enum severity severity, const char *kind, enum key key,
@@ -34,14 +40,11 @@ void object_fault(struct object *object, enum severity severity, const char *kin
     object->faulty |= severity == SEVERITY_ERROR;
 }
 
-static void report_unknown_key(struct object *object, const json_t *json, const char *name)
+static void report_unknown_key(struct object *object, const char *name, struct place place)
 {
     struct diagnostics *diagnostics = &object->worker->diagnostics;
-    struct place place = json_find_member(&object->file->source, object->offset, name).key;
     const struct key_info *meant = key_nearest(name);
-    if (meant && json_object_get(json, meant->name) && pmt_casecmp(name, meant->name) != 0)
-        meant = NULL;
-    if (!meant) {
+    if (!meant || (object->key_offsets[meant - key_table] && pmt_casecmp(name, meant->name) != 0)) {
         diagnose(diagnostics, SEVERITY_WARNING, "unknown-key", place,
                  "the unknown key '%.100s' is ignored", name);
         return;
@@ -51,213 +54,121 @@ static void report_unknown_key(struct object *object, const json_t *json, const 
     object->faulty |= meant->vital;
 }
 
-static bool is_space(char c)
+static void give_up(struct json_walk *walk, size_t offset, const char *fault)
 {
-    return c == ' ' || (c >= '\t' && c <= '\r');
+    diagnose(walk->diagnostics, SEVERITY_ERROR, "limit", (struct place){walk->source, offset, 1},
+             "%s", fault);
+    walk->failed = true;
 }
 
-static const char *trim(struct object *object, struct pmt_span span)
+/* Notes where a key is. False if the object has it already. */
+static bool claim_key(struct object *object, size_t key, size_t offset)
 {
-    while (span.length && is_space(*span.text))
-        span = (struct pmt_span){span.text + 1, span.length - 1};
-    while (span.length && is_space(span.text[span.length - 1]))
-        span.length--;
-    return span.text[span.length] ? arena_text(&object->worker->scratch, span.text, span.length)
-                                  : span.text;
-}
-
-/* Numbers and booleans as they would be written in quotes. NULL for an array or an object. */
-static const char *scalar_text(struct object *object, const json_t *json)
-{
-    struct arena *scratch = &object->worker->scratch;
-    if (json_is_integer(json))
-        return arena_format(scratch, "%" JSON_INTEGER_FORMAT, json_integer_value(json));
-    if (json_is_real(json))
-        return arena_format(scratch, "%.15g", json_real_value(json));
-    if (json_is_boolean(json))
-        return json_is_true(json) ? "true" : "false";
-    return json_string_value(json);
-}
-
-static bool refuse_value(struct object *object, enum key key, const char *text, const char *fault)
-{
-    object_fault(object, SEVERITY_ERROR, "bad-value", key, "%s '%.100s' %s", key_table[key].name,
-                 text, fault);
+    const struct source *source = &object->file->source;
+    if (!object->key_offsets[key]) {
+        object->key_offsets[key] = (uint32_t)offset;
+        return true;
+    }
+    diagnose(&object->worker->diagnostics, SEVERITY_ERROR, "repeated-key",
+             json_member_at(source, offset).key, "the key '%s' is given twice; keep one",
+             key_table[key].name);
+    diagnose_related(&object->worker->diagnostics,
+                     (struct place){source, object->key_offsets[key], 1}, "first given here");
+    object->faulty = true;
     return false;
 }
 
-static bool parse_number(struct object *object, enum key key, const char *text, uint64_t *number)
+/* A known key has no escapes, so it needs no decoding. */
+static const char *read_key(const struct object *object, struct json_walk *walk, struct place *place)
 {
-    size_t length = strlen(text);
-    pmutab_status status = pmt_parse_u64(text, length, number);
-    if (status == PMUTAB_OK)
-        return true;
-    if (status == PMUTAB_ERROR_RANGE)
-        return refuse_value(object, key, text, "does not fit in 64 bits");
-    if (length && strspn(text, "0123456789abcdefABCDEF") == length)
-        return refuse_value(object, key, text, "is not a number; hexadecimal needs 0x before it");
-    return refuse_value(object, key, text, "is not a whole number; write it as 26 or 0x1a");
+    const char *start = walk->source->text + walk->offset;
+    const char *end = *start == '"' ? strchr(start + 1, '"') : NULL;
+    const struct key_info *info =
+        end ? map_get(&object->load->keys, map_key(start + 1, (size_t)(end - start - 1))) : NULL;
+    if (!info)
+        return json_walk_key(walk, place);
+    *place = (struct place){walk->source, walk->offset, (size_t)(end + 1 - start)};
+    walk->offset += place->length;
+    return json_walk_colon(walk) ? info->name : NULL;
 }
 
-/* "1,000" and "1,000,003" would be read as 1. */
-static bool has_thousands_separator(const char *text)
+/* The key, if the member gave a value of a known one; else KEY_COUNT. */
+static enum key parse_member(struct object *object, struct json_walk *walk,
+                             struct unknown_keys *unknown)
 {
-    const char *comma = text + strspn(text, "0123456789");
-    return *comma == ',' && strspn(comma + 1, "0123456789") == 3;
-}
-
-static bool read_number(struct object *object, enum key key, struct value *value)
-{
-    if (!strchr(value->text, ','))
-        return parse_number(object, key, value->text, &value->number);
-    if (has_thousands_separator(value->text) && key != KEY_EVENT_CODE && key != KEY_MSR_INDEX)
-        return refuse_value(object, key, value->text, "has separators; write the digits alone");
-    struct pmt_span rest = pmt_span_of(value->text);
-    value->text = trim(object, pmt_span_split(&rest, ','));
-    bool good = parse_number(object, key, value->text, &value->number);
-    for (uint64_t other = 0; good && rest.length;)
-        good = parse_number(object, key, trim(object, pmt_span_split(&rest, ',')), &other);
-    return good;
-}
-
-static bool read_flag(struct object *object, enum key key, struct value *value)
-{
-    if (pmt_parse_u64(value->text, strlen(value->text), &value->number) == PMUTAB_OK &&
-        value->number <= 1)
-        return true;
-    value->number = pmt_casecmp(value->text, "true") == 0;
-    return value->number || pmt_casecmp(value->text, "false") == 0 ||
-           refuse_value(object, key, value->text, "is not a flag; write 1 or 0");
-}
-
-static bool read_real(struct object *object, enum key key, const struct value *value)
-{
-    const char *end = NULL;
-    double real = pmt_parse_double(value->text, &end);
-    return (!*end && isfinite(real) && real >= 0 && !strpbrk(value->text, "xX")) ||
-           refuse_value(object, key, value->text, "is not a decimal number of zero or more");
-}
-
-static bool read_choice(struct object *object, enum key key, struct value *value)
-{
-    const char *fault = "is not one of";
-    for (const char *const *choice = key_table[key].choices; *choice; choice++) {
-        if (pmt_casecmp(value->text, *choice) == 0) {
-            value->text = *choice;
-            return true;
-        }
-        fault = arena_format(&object->worker->scratch, "%s%s %s", fault,
-                             choice == key_table[key].choices ? "" : ",", *choice);
+    struct place place;
+    const char *name = read_key(object, walk, &place);
+    json_t *json = name ? json_walk_value(walk) : NULL;
+    if (!json)
+        return KEY_COUNT;
+    const struct key_info *info = map_get(&object->load->keys, map_text_key(name));
+    if (!info && unknown->count == UNKNOWN_KEYS_MAX) {
+        give_up(walk, place.offset, "an object is limited to 32 unknown keys");
+    } else if (!info) {
+        unknown->names[unknown->count] = name;
+        unknown->places[unknown->count++] = place;
+    } else if (claim_key(object, (size_t)(info - key_table), place.offset) &&
+               info->type != TYPE_UNUSED) {
+        object_read_value(object, (enum key)(info - key_table), json);
+        return (enum key)(info - key_table);
     }
-    return refuse_value(object, key, value->text, fault);
+    return KEY_COUNT;
 }
 
-static bool has_control_character(const char *text)
+/* Up to the fourth quote, which is where nearly every member ends; else no text. */
+static struct map_key likely_member(const struct json_walk *walk)
 {
-    for (; *text; text++)
-        if ((unsigned char)*text < ' ' || *text == '\x7f')
-            return true;
-    return false;
+    const char *start = walk->source->text + walk->offset;
+    const char *end = *start == '"' ? start : NULL;
+    for (int quotes = 1; end && quotes < 4; quotes++)
+        end = strchr(end + 1, '"');
+    return map_key(start, end ? (size_t)(end + 1 - start) : 0);
 }
 
-static const char *read_rules(struct object *object, json_t *rules)
+static void remember(struct object *object, struct map_key text, enum key key)
 {
-    struct arena *scratch = &object->worker->scratch;
-    if (!json_is_object(rules) || json_object_size(rules) > RULES_MAX) {
-        object_fault(object, SEVERITY_ERROR, "bad-value", KEY_RULES,
-                     "Rules must be an object of at most %d keys", RULES_MAX);
-        return NULL;
-    }
-    char *lines = arena_alloc(scratch, PMT_TEXT_MAX + 2);
-    size_t length = 0;
-    size_t faults = 0;
-    *lines = '\0';
-    for (void *at = json_object_iter(rules); at; at = json_object_iter_next(rules, at)) {
-        const char *name = json_object_iter_key(at);
-        const json_t *json = json_object_iter_value(at);
-        const char *text =
-            json_is_boolean(json) ? (json_is_true(json) ? "1" : "0") : scalar_text(object, json);
-        pmutab_error error;
-        if (!text || has_control_character(text) || has_control_character(name) ||
-            strchr(name, '='))
-            pmt_fail(&error, PMUTAB_ERROR_SYNTAX,
-                     "the rule '%.100s' needs a plain key, and a number or one line of text", name);
-        else if (pmt_rule_check(name, text, &error) == PMUTAB_OK) {
-            if (length <= PMT_TEXT_MAX)
-                length +=
-                    pmt_format(lines + length, PMT_TEXT_MAX + 2 - length, "%s=%s\n", name, text);
-            continue;
-        }
-        struct place outer = object_place(object, KEY_RULES).value;
-        diagnose(&object->worker->diagnostics, SEVERITY_ERROR, "rule",
-                 json_find_member(outer.source, outer.offset, name).key, "%s", error.message);
-        object->faulty = true;
-        if (++faults == UNKNOWN_KEYS_MAX)
-            break;
-    }
-    return lines;
+    struct worker *worker = object->worker;
+    struct value value = object->values[key];
+    if (value.text)
+        value.text = arena_text(&worker->arena, value.text, strlen(value.text));
+    struct member *member = arena_copy(&worker->arena, &(struct member){key, value}, sizeof *member);
+    if (text.length <= SHORT_MEMBER)
+        *map_slot(&worker->short_members, text) = member;
+    else
+        memo_put(&object->load->shared->long_members, text, member);
 }
 
-static bool is_placeholder(const char *text)
+/* jansson takes most of a load's time, and most members repeat another byte for byte. So the text
+ * of each that was read without a remark is remembered. */
+static void read_member(struct object *object, struct json_walk *walk, struct unknown_keys *unknown)
 {
-    return strcmp(text, "0") == 0 || pmt_casecmp(text, "null") == 0 || pmt_casecmp(text, "na") == 0;
-}
-
-static bool interpret(struct object *object, enum key key, struct value *value)
-{
-    switch (key_table[key].type) {
-    case TYPE_NAME:
-        return !has_control_character(value->text) ||
-               refuse_value(object, key, value->text, "holds a control character");
-    case TYPE_NUMBER:
-        return read_number(object, key, value) && (value->number || !key_table[key].placeholder);
-    case TYPE_FLAG:
-        return read_flag(object, key, value);
-    case TYPE_REAL:
-        return read_real(object, key, value);
-    case TYPE_CHOICE:
-        return read_choice(object, key, value);
-    default:
-        return true;
-    }
-}
-
-static void read_value(struct object *object, enum key key, json_t *json)
-{
-    const struct key_info *info = &key_table[key];
-    if (json_is_null(json))
-        return;
-    if (info->type == TYPE_RULES) {
-        object->values[key].text = read_rules(object, json);
+    size_t offset = walk->offset;
+    struct map_key text = likely_member(walk);
+    const struct member *known = text.length <= SHORT_MEMBER
+                                     ? map_get(&object->worker->short_members, text)
+                                     : memo_get(&object->load->shared->long_members, text);
+    if (known) {
+        if (claim_key(object, known->key, offset))
+            object->values[known->key] = known->value;
+        walk->offset += text.length;
         return;
     }
-    struct value value = {scalar_text(object, json), 0};
-    bool textual = info->type == TYPE_NAME || info->type == TYPE_TEXT;
-    if (!value.text || (textual && !json_is_string(json))) {
-        object_fault(object, SEVERITY_ERROR, "bad-value", key, "%s must be %s", info->name,
-                     textual ? "text in quotes" : "one value, not an array or an object");
-        return;
-    }
-    if (info->type != TYPE_TEXT)
-        value.text = trim(object, pmt_span_of(value.text));
-    if (!*value.text || (info->placeholder && is_placeholder(value.text)))
-        return;
-    if (interpret(object, key, &value))
-        object->values[key] = value;
+    size_t remarks = diagnostics_total(walk->diagnostics);
+    enum key key = parse_member(object, walk, unknown);
+    if (key != KEY_COUNT && walk->offset == offset + text.length &&
+        remarks == diagnostics_total(walk->diagnostics))
+        remember(object, text, key);
 }
 
-void object_read(struct object *object, json_t *json)
+void object_read(struct object *object, struct json_walk *walk)
 {
-    size_t unknown = 0;
-    for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at)) {
-        const char *name = json_object_iter_key(at);
-        const struct key_info *info = map_get(&object->load->keys, map_text_key(name));
-        if (!info && unknown++ < UNKNOWN_KEYS_MAX)
-            report_unknown_key(object, json, name);
-        else if (info && info->type != TYPE_UNUSED)
-            read_value(object, (enum key)(info - key_table), json_object_iter_value(at));
+    struct unknown_keys unknown;
+    unknown.count = 0;
+    for (bool first = true; json_walk_next(walk, '}', first); first = false) {
+        read_member(object, walk, &unknown);
+        if (walk->offset - object->offset > JSON_VALUE_MAX)
+            give_up(walk, object->offset, "this object is larger than the limit of 1 MiB");
     }
-    if (unknown > UNKNOWN_KEYS_MAX)
-        object_fault(object, SEVERITY_ERROR, "limit", KEY_EVENT_NAME,
-                     "this object has more than %d unknown keys", UNKNOWN_KEYS_MAX);
+    for (size_t at = 0; at < unknown.count; at++)
+        report_unknown_key(object, unknown.names[at], unknown.places[at]);
 }

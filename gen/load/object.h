@@ -16,6 +16,7 @@ struct object {
     struct worker *worker;
     size_t offset;
     struct value values[KEY_COUNT];
+    uint32_t key_offsets[KEY_TABLE_SIZE]; /* 0 for a key that it lacks */
     bool faulty; /* an error was reported, and faults that might follow from it are not */
 };
 
@@ -34,14 +35,18 @@ struct definitions {
     const struct definition *second;
 };
 
+/* Where the object has a key; if it does not, its ArchStdEvent or its opening brace. */
 struct member_place object_place(const struct object *object, enum key key);
 
 /* Reports a fault at a key. */
 void object_fault(struct object *object, enum severity severity, const char *kind, enum key key,
                   const char *format, ...) PMT_PRINTF(5, 6);
 
-/* Reads and checks the values. Their text lasts as long as `json` and the worker's scratch. */
-void object_read(struct object *object, json_t *json);
+/* Reads and checks the members, from the opening brace. Their text lasts as long as the worker's
+ * scratch. */
+void object_read(struct object *object, struct json_walk *walk);
+
+void object_read_value(struct object *object, enum key key, json_t *json);
 
 /* Finishes the descriptions, and then fills what is unset from the object's ArchStdEvent. */
 void object_complete(struct object *object);

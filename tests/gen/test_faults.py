@@ -103,12 +103,12 @@ class Syntax(TreeCase):
     def test_json(self):
         good = '{"EventName": "A", "EventCode": 1}'
         for text, at, word in [
-                (f'[{good},\n]', ',', 'remove'), (f'[{good} {good}]', good, "','"),
+                (f'[{good},\n]', ']', 'remove'), (f'[{good} {good}]', good, "','"),
                 ('[{"EventName": "A",}]', '}', 'remove'), (f'[{good}', '', 'ends'),
                 (f'[{good}] x', 'x', 'follows'), (f'// c\n[{good}]', '/', 'comments'),
                 (f'[{good} // c\n]', '/', 'comments'), ("[{'EventName': 1}]", "'", 'double'),
                 ('[{"EventCode": 0x11}]', 'x', 'quotes'), ('', '', 'empty'),
-                ('[{"EventName": "A" "EventCode": 1}]', '"EventCode"', 'missing'),
+                ('[{"EventName": "A"\n "EventCode": 1}]', '"EventCode"', 'missing'),
                 ('[{"EventName": "a\\u0000"}]', '"a', 'u0000'),
                 ('[{"BriefDescription": "µop"}]'.encode('latin-1'), None, 'UTF-8')]:
             with self.subTest(text):
@@ -195,7 +195,8 @@ class Formulas(TreeCase):
     def test_what_is_not_a_cycle(self):
         self.assertEqual(self.faults(chip([
             metric('Instructions', 'instructions'), metric('t', '1', MetricThreshold='t > u'),
-            metric('u', 't + t'), metric('p', 'q', Unit='cpu_core'), metric('q', '1', Unit='cpu_core'),
+            metric('u', 't + t'),
+            metric('p', 'q', Unit='cpu_core'), metric('q', '1', Unit='cpu_core'),
             metric('p', '1', Unit='cpu_atom'), metric('q', 'p', Unit='cpu_atom')])), [])
 
 

@@ -27,7 +27,7 @@ class Limits(TreeCase):
         self.assert_fault(tree, 'error', 'unreadable', None, 'regular')
 
     def test_object_size_and_nesting(self):
-        self.assert_fault(chip('[{"a": [' + '1,' * (1 << 20) + '1]}]'), 'error', 'limit', '{',
+        self.assert_fault(chip('[{"a": [' + '1,' * (1 << 20) + '1]}]'), 'error', 'limit', '[',
                           '1 MiB')
         self.assert_fault(chip('[' * 100000), 'error', 'json', None, 'depth')
         self.assert_fault(chip([metric('m', '(' * 5000 + '1' + ')' * 5000)]), 'error', 'formula',
