@@ -22,7 +22,7 @@ enum value_type {
 static const struct key {
     char name[18];
     unsigned char type;
-} keys[] = {
+} keys[PMT_RULE_KEY_COUNT] = {
     [PMT_RULE_IF_ARCH] = {"if-arch", TEXT},
     [PMT_RULE_IF_CPUID] = {"if-cpuid", TEXT},
     [PMT_RULE_IF_TABLE] = {"if-table", TEXT},
@@ -65,17 +65,13 @@ static const struct key {
     [PMT_RULE_PFM_BOX] = {"pfm-box.", TEXT},
 };
 
-enum {
-    KEY_COUNT = sizeof keys / sizeof *keys
-};
-
 static enum pmt_rule_key find_key(struct pmt_span text, struct pmt_span *subject)
 {
     const char *dot = memchr(text.text, '.', text.length);
     size_t length = dot ? (size_t)(dot + 1 - text.text) : text.length;
     *subject = (struct pmt_span){text.text + length, text.length - length};
     if (length && length < sizeof keys->name && (!dot || subject->length))
-        for (int key = PMT_RULE_IF_ARCH; key < KEY_COUNT; key++)
+        for (int key = PMT_RULE_IF_ARCH; key < PMT_RULE_KEY_COUNT; key++)
             if (keys[key].name[0] == text.text[0] && !keys[key].name[length] &&
                 memcmp(keys[key].name, text.text, length) == 0)
                 return (enum pmt_rule_key)key;
@@ -139,7 +135,7 @@ static pmutab_status fail_unknown_key(const char *key, pmutab_error *error)
     char phrase[256];
     size_t length = strcspn(key, ".");
     pmt_suggest_start(&suggestions, key, key[length] ? length + 1 : length);
-    for (int known = PMT_RULE_IF_ARCH; known < KEY_COUNT; known++)
+    for (int known = PMT_RULE_IF_ARCH; known < PMT_RULE_KEY_COUNT; known++)
         pmt_suggest_offer(&suggestions, keys[known].name);
     return pmt_fail(error, PMUTAB_ERROR_NOT_FOUND, "unknown rule key '%s'%s", key,
                     pmt_suggest_phrase(&suggestions, phrase, sizeof phrase));

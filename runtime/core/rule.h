@@ -53,6 +53,8 @@ enum pmt_rule_key {
     PMT_RULE_PFM_MASK,  /* pfm-mask.NAME */
     PMT_RULE_PFM_PMU,   /* pfm-pmu.NAME */
     PMT_RULE_PFM_BOX,   /* pfm-box.NAME */
+
+    PMT_RULE_KEY_COUNT
 };
 
 struct pmt_rule_line {

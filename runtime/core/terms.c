@@ -1,5 +1,17 @@
 #include "core/terms.h"
 
+enum {
+    TERM = PMT_ENDS_TERM_WORD,
+    PERF = PMT_ENDS_PERF_WORD,
+    PFM = PMT_ENDS_PFM_WORD,
+    ALL = TERM | PERF | PFM
+};
+
+const unsigned char pmt_word_ends[256] = {
+    [0 ... ' '] = ALL,  [','] = ALL,        ['='] = TERM | PFM, [':'] = PERF | PFM,
+    ['{'] = PERF | PFM, ['}'] = PERF | PFM, ['/'] = PERF,       ['.'] = PFM,
+};
+
 static const char *skip_spaces(const char *at, const char *end)
 {
     while (at < end && pmt_is_space(*at))
@@ -7,19 +19,26 @@ static const char *skip_spaces(const char *at, const char *end)
     return at;
 }
 
+static const char *read_quoted(const char *at, const char *end, struct pmt_span *word)
+{
+    const char *close = memchr(at + 1, '\'', (size_t)(end - at - 1));
+    *word = close ? pmt_span_between(at + 1, close) : pmt_span_between(at, at);
+    return close ? skip_spaces(close + 1, end) : at;
+}
+
 /* Returns the place after the word, which is empty if a quote is not closed. */
 static inline const char *read_word(const char *at, const char *end, struct pmt_span *word)
 {
-    const char *start = at = skip_spaces(at, end);
-    if (at < end && *at == '\'') {
-        const char *close = memchr(at + 1, '\'', (size_t)(end - at - 1));
-        *word = close ? pmt_span_between(at + 1, close) : pmt_span_between(at, at);
-        return close ? skip_spaces(close + 1, end) : at;
+    if (at < end && (unsigned char)*at <= '\'') {
+        at = skip_spaces(at, end);
+        if (at < end && *at == '\'')
+            return read_quoted(at, end, word);
     }
-    while (at < end && *at != ',' && *at != '=' && (unsigned char)*at > ' ')
+    const char *start = at;
+    while (at < end && !(pmt_word_ends[(unsigned char)*at] & PMT_ENDS_TERM_WORD))
         at++;
     *word = pmt_span_between(start, at);
-    return skip_spaces(at, end);
+    return at < end && (unsigned char)*at <= ' ' ? skip_spaces(at, end) : at;
 }
 
 bool pmt_term_next(struct pmt_span *rest, struct pmt_term *term)

@@ -9,6 +9,14 @@ struct pmt_term {
     struct pmt_span value; /* without its quotes; the text is NULL if there is no '=' */
 };
 
+/* For each byte, the kinds of word that it ends. Spaces and control characters end them all. */
+enum {
+    PMT_ENDS_TERM_WORD = 1, /* , = */
+    PMT_ENDS_PERF_WORD = 2, /* , : { } / */
+    PMT_ENDS_PFM_WORD = 4,  /* , : { } = . */
+};
+extern const unsigned char pmt_word_ends[256] __attribute__((visibility("hidden")));
+
 static inline bool pmt_is_space(char c)
 {
     return c == ' ' || (c >= '\t' && c <= '\r');

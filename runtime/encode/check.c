@@ -69,9 +69,9 @@ static pmutab_status check_config(const struct pmt_encoder *encoder, const struc
                                PMT_SPAN_ARGS(typed), config, attr->pmu, allowed);
     for (size_t at = 0; at < target->line_count; at++) {
         const struct pmt_pmu_format *format = NULL;
-        if (target->lines[at]->key == PMT_RULE_MAX)
-            PMT_TRY(pmt_optional(
-                pmt_target_format(target, target->lines[at]->subject, &format, encoder->error)));
+        if (target->lines[at].line->key == PMT_RULE_MAX)
+            PMT_TRY(pmt_optional(pmt_target_format(target, target->lines[at].line->subject, &format,
+                                                   encoder->error)));
         if (format && pmt_attr_field(attr, &format->field) > pmt_target_field_max(target, format))
             return pmt_encode_fail(encoder, PMUTAB_ERROR_RANGE, typed,
                                    "'%.*s' has %s=%" PRIu64 ", but %s takes 0 to %" PRIu64,

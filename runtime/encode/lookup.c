@@ -138,15 +138,39 @@ static pmutab_status sort_found(struct pmt_encoder *encoder)
     return count ? PMUTAB_OK : PMUTAB_ERROR_NOT_FOUND;
 }
 
-static pmutab_status add_spelt_event(struct pmt_encoder *encoder, struct pmt_span name)
+static bool is_of_only_model(const pmutab_machine *machine, const pmutab_record *record)
 {
-    bool plain = may_be_in_sysfs(name);
+    return pmutab_machine_model_count(machine) == 1 && record->db == pmt_machine_db(machine) &&
+           pmt_record_table(record) == pmt_machine_model(machine, 0)->table;
+}
+
+/* A name with a dot is a vendor's, so once the CPU's own table has served it no other is read. */
+static pmutab_status add_dotted_event(struct pmt_encoder *encoder, struct pmt_span name)
+{
+    pmutab_record record = {0};
+    pmutab_status status;
+    while ((status = next_record(encoder, name, &record)) == PMUTAB_OK) {
+        PMT_TRY(add_record(encoder, &record));
+        if (encoder->list->count > encoder->first && is_of_only_model(encoder->machine, &record)) {
+            while (pmt_record_next_namesake(&record))
+                PMT_TRY(add_record(encoder, &record));
+            break;
+        }
+    }
+    PMT_TRY(pmt_optional(status));
+    /* libpfm4's syntax tries many dotted names, and none of them is the kernel's. */
+    if (encoder->list->count == encoder->first && !(encoder->flags & PMUTAB_ENCODE_PFM_SYNTAX))
+        PMT_TRY(add_aliases(encoder, name));
+    return sort_found(encoder);
+}
+
+static pmutab_status add_plain_event(struct pmt_encoder *encoder, struct pmt_span name)
+{
     pmutab_record record = {0};
     pmutab_status status;
     while ((status = next_record(encoder, name, &record)) == PMUTAB_OK) {
         const struct pmt_target *builtin = builtin_target_of(&record);
-        bool is_first = encoder->list->count == encoder->first;
-        if (builtin && is_first) {
+        if (builtin && encoder->list->count == encoder->first) {
             status = builtin->flags & PMT_ATTR_TOOL ? tool_event_exists(encoder, &record) : status;
             if (status != PMUTAB_ERROR_NOT_FOUND)
                 return status == PMUTAB_OK ? add_builtin(encoder, builtin, &record) : status;
@@ -155,23 +179,24 @@ static pmutab_status add_spelt_event(struct pmt_encoder *encoder, struct pmt_spa
             continue;
         PMT_TRY(add_record(encoder, &record));
         /* A generic name is the cores' alone, and needs no PMU to be listed. */
-        if (plain && is_generic(&record))
+        if (is_generic(&record))
             return encoder->list->count > encoder->first
                        ? sort_found(encoder)
                        : add_builtin(encoder, pmt_builtin_target(PMT_TARGET_HARDWARE), &record);
     }
     PMT_TRY(pmt_optional(status));
-    if (plain || encoder->list->count == encoder->first)
-        PMT_TRY(add_aliases(encoder, name));
+    PMT_TRY(add_aliases(encoder, name));
     return sort_found(encoder);
 }
 
 pmutab_status pmt_add_event(struct pmt_encoder *encoder, struct pmt_span name)
 {
     char usual[PMT_CACHE_NAME_SIZE];
-    pmutab_status status = add_spelt_event(encoder, name);
+    if (!may_be_in_sysfs(name))
+        return add_dotted_event(encoder, name);
+    pmutab_status status = add_plain_event(encoder, name);
     if (status == PMUTAB_ERROR_NOT_FOUND && pmt_cache_name(name, usual))
-        return add_spelt_event(encoder, pmt_span_of(usual));
+        return add_plain_event(encoder, pmt_span_of(usual));
     return status;
 }
 

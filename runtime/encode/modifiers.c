@@ -113,7 +113,7 @@ static pmutab_status offer_pfm_names(struct walk *walk)
 {
     const struct pmt_target *target = walk->attr->target;
     for (size_t at = 0; at < target->line_count; at++) {
-        const struct pmt_rule_line *line = target->lines[at];
+        const struct pmt_rule_line *line = target->lines[at].line;
         const struct pmt_pmu_format *format = NULL;
         if (line->key == PMT_RULE_PFM_MODIFIER)
             PMT_TRY(

@@ -136,6 +136,15 @@ static bool is_raw_mask(const struct pmt_term *word)
            pmt_parse_u64(word->name.text, word->name.length, &value) != PMUTAB_ERROR_SYNTAX;
 }
 
+/* After the first word, u, k and h are levels without a search of the tables. */
+static bool may_be_mask(const struct pmt_pfm_event *event, size_t at)
+{
+    const struct pmt_term *word = &event->words[at];
+    char first = pmt_lower(word->name.text[0]);
+    bool is_level = word->name.length == 1 && (first == 'u' || first == 'k' || first == 'h');
+    return !word->value.text && !(at > 0 && is_level);
+}
+
 /* Tries the longest run of words from `*at` first, since a table's mask may hold dots. */
 static pmutab_status take_mask(struct search *search, size_t *at)
 {
@@ -147,7 +156,7 @@ static pmutab_status take_mask(struct search *search, size_t *at)
     for (; run < MASK_WORDS_MAX && *at + run < event->count; run++) {
         struct pmt_span word = event->words[*at + run].name;
         PMT_TRY(rename_word(search, PMT_RULE_PFM_MASK, &word));
-        if (event->words[*at + run].value.text || length + 1 + word.length >= sizeof name)
+        if (!may_be_mask(event, *at + run) || length + 1 + word.length >= sizeof name)
             break;
         name[length] = '.';
         memcpy(name + length + 1, word.text, word.length);
@@ -173,7 +182,10 @@ static pmutab_status take_mask(struct search *search, size_t *at)
 static pmutab_status take_masks(struct search *search)
 {
     for (size_t at = 0; at < search->event->count;)
-        PMT_TRY(take_mask(search, &at));
+        if (may_be_mask(search->event, at))
+            PMT_TRY(take_mask(search, &at));
+        else
+            at++;
     return PMUTAB_OK;
 }
 

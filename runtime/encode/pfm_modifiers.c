@@ -201,30 +201,29 @@ static pmutab_status fail_unknown(const struct settings *settings, const struct 
                            attr->pmu, pmt_suggest_phrase(&suggestions, text, sizeof text));
 }
 
-static pmutab_status set_word(struct settings *settings, const struct pmt_term *word)
+static pmutab_status set_word(struct settings *settings, const struct pmt_term *word,
+                              const struct pmt_pmu_format **format)
 {
-    const struct pmt_pmu_format *format = NULL;
     uint64_t ignored = 0;
     for (int which = 0; which < COMMON_COUNT; which++)
         if (pmt_lower(word->name.text[0]) == commons[which].name[0] &&
             pmt_span_alike(word->name, pmt_span_of(commons[which].name)))
             return set_common(settings, word, (enum common)which);
-    PMT_TRY(pmt_optional(find_field(settings, word, &format)));
-    if (format)
-        return set_field(settings, word, format);
+    PMT_TRY(pmt_optional(find_field(settings, word, format)));
+    if (*format)
+        return set_field(settings, word, *format);
     if (pmt_target_lists(settings->attr->target, PMT_RULE_PFM_IGNORED, word->name))
         return pmt_pfm_number(settings->encoder, word, 0, 1, &ignored);
     return fail_unknown(settings, word);
 }
 
 /* A typed field may need another: on Intel, edges are those of a threshold. */
-static pmutab_status check_needs(const struct settings *settings, const struct pmt_term *word)
+static pmutab_status check_needs(const struct settings *settings, const struct pmt_term *word,
+                                 const struct pmt_pmu_format *format)
 {
     const struct pmt_attr *attr = settings->attr;
-    const struct pmt_pmu_format *format = NULL;
     const struct pmt_pmu_format *needed = NULL;
-    PMT_TRY(pmt_optional(find_field(settings, word, &format)));
-    if (format && pmt_attr_field(attr, &format->field))
+    if (pmt_attr_field(attr, &format->field))
         PMT_TRY(pmt_optional(pmt_target_first_format(
             attr->target, pmt_target_rule(attr->target, PMT_RULE_PFM_NEEDS, format->name), &needed,
             settings->encoder->error)));
@@ -259,13 +258,16 @@ pmutab_status pmt_pfm_apply_modifiers(struct pmt_encoder *encoder, struct pmt_at
 {
     struct settings settings = {.encoder = encoder, .attr = attr, .event = event};
     struct perf_event_attr *fields = &attr->attr.fields;
+    const struct pmt_pmu_format *fields_set[PMT_PFM_WORDS_MAX];
     attr->flags |= PMT_ATTR_PFM;
+    for (size_t at = 0; at < event->count; at++) {
+        fields_set[at] = NULL;
+        if (!(event->masks >> at & 1))
+            PMT_TRY(set_word(&settings, &event->words[at], &fields_set[at]));
+    }
     for (size_t at = 0; at < event->count; at++)
-        if (!(event->masks >> at & 1))
-            PMT_TRY(set_word(&settings, &event->words[at]));
-    for (size_t at = 0; at < event->count && settings.typed_masks[0]; at++)
-        if (!(event->masks >> at & 1))
-            PMT_TRY(check_needs(&settings, &event->words[at]));
+        if (fields_set[at])
+            PMT_TRY(check_needs(&settings, &event->words[at], fields_set[at]));
     set_excludes(&settings);
     fields->exclusive = settings.values[EXCLUSIVE] != 0;
     fields->pinned = settings.values[PINNED] != 0;

@@ -4,13 +4,7 @@
 
 static struct pmt_span take_pfm_word(struct pmt_span *rest)
 {
-    static const bool ends[256] = {
-        [','] = 1, [':'] = 1, ['.'] = 1, ['='] = 1, ['{'] = 1, ['}'] = 1};
-    const unsigned char *text = (const unsigned char *)rest->text;
-    size_t length = 0;
-    while (length < rest->length && text[length] > ' ' && !ends[text[length]])
-        length++;
-    return pmt_take(rest, length);
+    return pmt_take_until(rest, PMT_ENDS_PFM_WORD);
 }
 
 static pmutab_status take_words(const struct pmt_encoder *encoder, struct pmt_span *rest,

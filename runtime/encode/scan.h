@@ -24,15 +24,18 @@ static inline bool pmt_take_mark(struct pmt_span *rest, char mark)
     return found;
 }
 
-/* Up to a space, a control character or one of , / : { } */
+/* What is left of an event string ends in a NUL, so these need no count. */
+static inline struct pmt_span pmt_take_until(struct pmt_span *rest, unsigned ends)
+{
+    const unsigned char *at = (const unsigned char *)rest->text;
+    while (!(pmt_word_ends[*at] & ends))
+        at++;
+    return pmt_take(rest, (size_t)((const char *)at - rest->text));
+}
+
 static inline struct pmt_span pmt_take_word(struct pmt_span *rest)
 {
-    static const bool ends[256] = {[','] = 1, ['/'] = 1, [':'] = 1, ['{'] = 1, ['}'] = 1};
-    const unsigned char *text = (const unsigned char *)rest->text;
-    size_t length = 0;
-    while (length < rest->length && text[length] > ' ' && !ends[text[length]])
-        length++;
-    return pmt_take(rest, length);
+    return pmt_take_until(rest, PMT_ENDS_PERF_WORD);
 }
 
 #endif

@@ -100,14 +100,16 @@ static void apply_line(struct pmt_target *target, const struct pmt_rule_line *li
 static pmutab_status add_rule(struct pmt_target *target, const struct pmt_rule *rule,
                               pmutab_error *error)
 {
-    size_t size = (target->line_count + rule->count + 1) * sizeof(const struct pmt_rule_line *);
-    const struct pmt_rule_line **lines = realloc(target->lines, size);
+    struct pmt_target_line *lines =
+        reallocarray(target->lines, target->line_count + rule->count + 1, sizeof *lines);
     if (!lines)
         return pmt_fail_memory(error);
     target->lines = lines;
     for (const struct pmt_rule_line *line = rule->lines; line < rule->lines + rule->count; line++)
         if (line->key > PMT_RULE_EVENT) {
-            lines[target->line_count++] = line;
+            lines[target->line_count++] =
+                (struct pmt_target_line){line, target->last_lines[line->key]};
+            target->last_lines[line->key] = (uint32_t)target->line_count;
             apply_line(target, line);
         }
     return PMUTAB_OK;
@@ -169,10 +171,13 @@ pmutab_status pmt_target_of(const pmutab_machine *machine, const pmutab_pmu *pmu
 struct pmt_span pmt_target_rule(const struct pmt_target *target, enum pmt_rule_key key,
                                 const char *subject)
 {
-    for (size_t at = target->line_count; at-- > 0;)
-        if (target->lines[at]->key == key &&
-            pmt_span_alike(target->lines[at]->subject, pmt_span_of(subject)))
-            return target->lines[at]->value;
+    for (size_t at = target->last_lines[key]; at; at = target->lines[at - 1].earlier) {
+        const struct pmt_rule_line *line = target->lines[at - 1].line;
+        if (line->subject.length ? pmt_lower(*subject) == pmt_lower(*line->subject.text) &&
+                                       pmt_span_alike(line->subject, pmt_span_of(subject))
+                                 : !*subject)
+            return line->value;
+    }
     return (struct pmt_span){NULL, 0};
 }
 

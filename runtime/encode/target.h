@@ -15,13 +15,19 @@ enum pmt_target_limit {
 };
 
 enum {
-    PMT_PRECISE_MAX = 3
+    PMT_PRECISE_MAX = 3,
+    PMT_FORMAT_SLOTS = 32
 };
 
 /* The config words whose bits under `mask` equal `config`; none if the mask is 0. */
 struct pmt_config_class {
     uint64_t config;
     uint64_t mask;
+};
+
+struct pmt_target_line {
+    const struct pmt_rule_line *line;
+    uint32_t earlier; /* the line before it of the same key, from 1; 0 if none */
 };
 
 struct pmt_target {
@@ -42,7 +48,10 @@ struct pmt_target {
 
     /* The lines of its rules but for conditions, formats and events. Later ones win. */
     size_t line_count;
-    const struct pmt_rule_line **lines;
+    struct pmt_target_line *lines;
+    uint32_t last_lines[PMT_RULE_KEY_COUNT]; /* for each key, from 1; 0 if it has none */
+
+    pmt_lazy formats[PMT_FORMAT_SLOTS]; /* those found before, by a hash of their names */
 };
 
 /* Those that every kernel has, or that sysfs need not list. */
@@ -75,8 +84,23 @@ static inline pmutab_status pmt_target_format(const struct pmt_target *target, s
                                               const struct pmt_pmu_format **format,
                                               pmutab_error *error)
 {
-    return target->pmu ? pmt_pmu_find_format(target->pmu, name.text, name.length, format, error)
-                       : PMUTAB_ERROR_NOT_FOUND;
+    if (!target->pmu || !name.length)
+        return PMUTAB_ERROR_NOT_FOUND;
+    const unsigned char *text = (const unsigned char *)name.text;
+    size_t hash = text[0] + 3 * (size_t)text[name.length - 1] + name.length;
+    pmt_lazy *slot = (pmt_lazy *)&target->formats[hash % PMT_FORMAT_SLOTS];
+    const struct pmt_pmu_format *known = pmt_lazy_get(slot);
+    size_t same = 0;
+    while (known && same < name.length && known->name[same] == name.text[same])
+        same++;
+    if (same == name.length && !known->name[same]) {
+        *format = known;
+        return PMUTAB_OK;
+    }
+    pmutab_status status = pmt_pmu_find_format(target->pmu, name.text, name.length, format, error);
+    if (status == PMUTAB_OK && !known)
+        atomic_store_explicit(slot, (void *)*format, memory_order_release);
+    return status;
 }
 
 static inline pmutab_status pmt_target_format_at(const struct pmt_target *target, size_t index,

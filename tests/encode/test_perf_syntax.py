@@ -137,9 +137,9 @@ class Terms(EncodingCase):
     def test_table_value_too_wide(self):
         image = self.compile({'x86/mapfile.csv': 'GenuineIntel-6-55,v1,chip,core\n',
                               'x86/chip/a.json': [{'EventName': 'wide', 'EventCode': '1',
-                                                   'UMask': '0x7001004', 'BriefDescription': 'x'}]})
+                                                   'UMask': '0x1004', 'BriefDescription': 'x'}]})
         where = *self.extend(SKX, {}), '--db', image
-        self.refuse(where, 'cs,wide', 'wide', 'umask', '0x7001004', '0 to 255')
+        self.refuse(where, 'cs,wide', 'wide', 'umask', '0x1004', '0 to 255')
         self.expect(where, 'wide/umask=4/', 0x401)
 
 
