@@ -199,7 +199,7 @@ static bool run(const struct request *request)
     if (good && request->compile) {
         pmutab_error error;
         size_t size = 0;
-        unsigned char *image = pack_image(load_catalog(load), &size, &error);
+        unsigned char *image = pack_image(load_catalog(load), request->load.jobs, &size, &error);
         if (!image)
             diagnose(&diagnostics, SEVERITY_ERROR, "limit", (struct place){0}, "%s", error.message);
         good = diagnostics_flush(&diagnostics, request->style) &&

@@ -132,7 +132,7 @@ static unsigned char *make_image(struct arena *arena, const struct request *requ
     pmutab_error error;
     if (!diagnostics.errors)
         catalog = respell_catalog(arena, *load_catalog(load), &diagnostics);
-    if (!diagnostics.errors && !(image = pack_image(&catalog, size, &error)))
+    if (!diagnostics.errors && !(image = pack_image(&catalog, 0, size, &error)))
         diagnose(&diagnostics, SEVERITY_ERROR, "limit", (struct place){0}, "%s", error.message);
     diagnostics_flush(&diagnostics, (struct diagnostic_style){0});
     diagnostics_free(&diagnostics);

@@ -4,6 +4,8 @@
 
 #include "core/text.h"
 
+#include <string.h>
+
 enum {
     LINE_BYTES = 1024
 };
@@ -14,8 +16,28 @@ static bool stands_for_itself(unsigned char byte)
     return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\' && byte != '?';
 }
 
+struct escape {
+    char text[4];
+    size_t length;
+};
+
+/* A digit that follows must not be taken for a part of the escape. */
+static struct escape escape_byte(unsigned char byte, bool before_digit)
+{
+    if (stands_for_itself(byte))
+        return (struct escape){{(char)byte}, 1};
+    struct escape escape = {"\\", 1};
+    for (int shift = 6; shift >= 0; shift -= 3)
+        if (before_digit || byte >> shift || !shift)
+            escape.text[escape.length++] = (char)('0' + (byte >> shift & 7));
+    return escape;
+}
+
 void pack_write_c(FILE *out, const char *symbol, const unsigned char *image, size_t size)
 {
+    struct escape escapes[2][256];
+    for (int at = 0; at < 2 * 256; at++)
+        escapes[at / 256][at % 256] = escape_byte((unsigned char)at, at / 256);
     fprintf(out,
             "/* A table image, written by pmutab-gen. */\n"
             "#include <stddef.h>\n\n"
@@ -30,16 +52,10 @@ void pack_write_c(FILE *out, const char *symbol, const unsigned char *image, siz
         char line[4 * LINE_BYTES];
         size_t length = 0;
         for (size_t end = size - at > LINE_BYTES ? at + LINE_BYTES : size; at < end; at++) {
-            unsigned char byte = image[at];
-            if (stands_for_itself(byte)) {
-                line[length++] = (char)byte;
-                continue;
-            }
-            bool all_digits = at + 1 < end && pmt_is_digit((char)image[at + 1]);
-            line[length++] = '\\';
-            for (int shift = 6; shift >= 0; shift -= 3)
-                if (all_digits || byte >> shift || !shift)
-                    line[length++] = (char)('0' + (byte >> shift & 7));
+            bool before_digit = at + 1 < size && pmt_is_digit((char)image[at + 1]);
+            const struct escape *escape = &escapes[before_digit][image[at]];
+            memcpy(line + length, escape->text, sizeof escape->text);
+            length += escape->length;
         }
         fprintf(out, "\n\"%.*s\"", (int)length, line);
     }

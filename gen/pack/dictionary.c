@@ -60,7 +60,7 @@ static uint32_t shape_of(const struct builder *builder, uint32_t symbol)
 {
     const struct grammar *grammar = builder->dictionary.grammar;
     if (symbol < grammar->words.count) {
-        const struct pool_item *word = grammar->words.items[symbol];
+        const struct pool_item *word = &grammar->words.items[symbol];
         return word->bytes[word->length - 1] ? KINDS * word->length + PMT_PIECE_LITERAL
                                              : KINDS * (word->length - 1) + PMT_PIECE_LAST_LITERAL;
     }
@@ -179,7 +179,7 @@ static void write_pieces(struct builder *builder, const uint32_t *numbers, struc
         code->row = numbers[code->row];
         phrase.count = 0;
         if (symbol < words->count)
-            bytes_append(&phrase, words->items[symbol]->bytes, length);
+            bytes_append(&phrase, words->items[symbol].bytes, length);
         else
             write_symbols(dictionary, grammar_phrase(dictionary->grammar, symbol), &phrase);
         if (phrase.count)

@@ -60,7 +60,7 @@ static void choose(struct chooser *chooser)
 static void spell(const struct chooser *chooser, size_t symbol, struct bytes *out)
 {
     if (symbol < chooser->tokens.words.count) {
-        const struct pool_item *token = chooser->tokens.words.items[symbol];
+        const struct pool_item *token = &chooser->tokens.words.items[symbol];
         bytes_append(out, token->bytes, token->length);
     } else {
         spell(chooser, halves(chooser, symbol)[0], out);
@@ -94,7 +94,7 @@ struct grammar fragments_choose(struct grammar short_words)
     chooser.candidates = must_calloc(chooser.count + 1, sizeof *chooser.candidates);
     for (size_t symbol = 0; symbol < chooser.count; symbol++)
         chooser.candidates[symbol] = (struct candidate){
-            .length = symbol < tokens->words.count ? tokens->words.items[symbol]->length : 0,
+            .length = symbol < tokens->words.count ? tokens->words.items[symbol].length : 0,
             .kept = true};
     for (int round = 0; round < CHOICE_ROUNDS; round++) {
         measure(&chooser);

@@ -8,11 +8,11 @@ static void write_classes(struct heads *heads, const struct pool *classes, struc
 {
     uint32_t *numbers = must_calloc(classes->count + 1, sizeof *numbers);
     for (size_t at = 0; at < classes->count; at++)
-        numbers[at] = classes->items[at]->uses;
+        numbers[at] = classes->items[at].uses;
     struct ranking ranking = number_rank(numbers, classes->count);
     for (size_t at = 0; at < classes->count; at++) {
         numbers[ranking.order[at]] = (uint32_t)at;
-        memcpy(section_add_row(section), classes->items[ranking.order[at]]->bytes,
+        memcpy(section_add_row(section), classes->items[ranking.order[at]].bytes,
                sizeof(section_row));
     }
     for (size_t at = 0; at < heads->classes.count; at++)

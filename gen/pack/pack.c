@@ -13,6 +13,8 @@ struct packer {
     struct shelves shelves;
     struct grammar texts;
     struct grammar names;
+    struct bytes text_pieces;
+    struct bytes name_pieces;
     struct entries entries;
     struct section sections[PMT_SECTION_COUNT];
 };
@@ -42,8 +44,8 @@ static void write_plain_entries(struct packer *packer)
 
 enum {
     TASK_TEXTS,
-    TASK_NAMES,
     TASK_PLAIN,
+    TASK_NAMES,
     TASKS
 };
 
@@ -51,15 +53,30 @@ static void run_task(void *context, size_t task, unsigned worker)
 {
     struct packer *packer = context;
     (void)worker;
-    if (task == TASK_TEXTS)
+    struct section *sections = packer->sections;
+    if (task == TASK_TEXTS) {
         packer->texts = text_compress(&packer->shelves);
-    else if (task == TASK_NAMES)
+        packer->entries.texts = dictionary_build(
+            &packer->texts, &sections[PMT_SECTION_TEXT_SYMBOLS], &packer->text_pieces);
+    } else if (task == TASK_NAMES) {
         packer->names = names_compress(&packer->shelves);
-    else
+        packer->entries.names = dictionary_build(
+            &packer->names, &sections[PMT_SECTION_NAME_SYMBOLS], &packer->name_pieces);
+    } else {
         write_plain_entries(packer);
+    }
 }
 
-unsigned char *pack_image(const struct catalog *catalog, size_t *size, pmutab_error *error)
+static void move_pieces(struct bytes *pieces, struct section *symbols, struct bytes *all)
+{
+    for (size_t row = 0; row < symbols->row_count; row++)
+        symbols->rows[row][PMT_SYMBOL_OFFSET] += all->count;
+    bytes_append(all, pieces->at, pieces->count);
+    free(pieces->at);
+}
+
+unsigned char *pack_image(const struct catalog *catalog, unsigned jobs, size_t *size,
+                          pmutab_error *error)
 {
     if (catalog->table_count > PMT_TABLES_MAX) {
         pmt_fail(error, PMUTAB_ERROR_LIMIT, "%zu tables are more than the limit of %d",
@@ -67,14 +84,14 @@ unsigned char *pack_image(const struct catalog *catalog, size_t *size, pmutab_er
         return NULL;
     }
     struct packer packer = {.catalog = catalog, .shelves = shelves_fill(catalog)};
-    parallel_for(0, TASKS, run_task, &packer);
+    parallel_for(jobs, TASKS, run_task, &packer);
 
     struct section *sections = packer.sections;
     struct bytes *pieces = &sections[PMT_SECTION_PIECES].bytes;
     struct entries *entries = &packer.entries;
     entries->shelves = &packer.shelves;
-    entries->names = dictionary_build(&packer.names, &sections[PMT_SECTION_NAME_SYMBOLS], pieces);
-    entries->texts = dictionary_build(&packer.texts, &sections[PMT_SECTION_TEXT_SYMBOLS], pieces);
+    move_pieces(&packer.name_pieces, &sections[PMT_SECTION_NAME_SYMBOLS], pieces);
+    move_pieces(&packer.text_pieces, &sections[PMT_SECTION_TEXT_SYMBOLS], pieces);
     entries_write(entries, sections);
     free(entries->names.codes);
     free(entries->texts.codes);

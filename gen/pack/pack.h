@@ -7,8 +7,10 @@
 #include <stdio.h>
 
 /* The image, from malloc. It depends on the catalog's content alone, not on its order or the
- * number of threads. NULL, with the reason, if the catalog exceeds what the format can hold. */
-unsigned char *pack_image(const struct catalog *catalog, size_t *size, pmutab_error *error);
+ * number of threads, which is `jobs` as parallel_for takes it. NULL, with the reason, if the
+ * catalog exceeds what the format can hold. */
+unsigned char *pack_image(const struct catalog *catalog, unsigned jobs, size_t *size,
+                          pmutab_error *error);
 
 /* Writes C that defines `const unsigned char SYMBOL[]` and `const size_t SYMBOL_size`. */
 void pack_write_c(FILE *out, const char *symbol, const unsigned char *image, size_t size);

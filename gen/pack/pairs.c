@@ -12,7 +12,8 @@
 /* A queue takes counts that agree in their top bits, which bounds how often a pair is recounted. */
 enum {
     EXACT_BITS = 4,
-    QUEUES = 32 << EXACT_BITS
+    QUEUES = 32 << EXACT_BITS,
+    LOOK_AHEAD = 8
 };
 
 struct node {
@@ -67,6 +68,8 @@ static void list_pairs(struct repair *repair, uint32_t symbol, struct sequence p
     repair->partners.count = 0;
     uint32_t *partners = numbers_extend(&repair->partners, places.count);
     for (size_t at = 0; at < places.count; at++) {
+        if (at + LOOK_AHEAD < places.count)
+            __builtin_prefetch(&nodes[places.at[at + LOOK_AHEAD]]);
         const struct node *node = &nodes[places.at[at]];
         uint32_t partner = nodes[before ? node->previous : node->next].symbol;
         partners[at] = before && partner == symbol ? NO_SYMBOL : partner;
@@ -102,10 +105,26 @@ static uint32_t drop_stale_places(struct repair *repair, struct pair pair)
     uint32_t *places = repair->places.at + pair.start;
     uint32_t kept = 0;
     for (uint32_t at = 0; at < pair.count; at++) {
+        if (at + LOOK_AHEAD < pair.count)
+            __builtin_prefetch(&repair->nodes[places[at + LOOK_AHEAD]]);
         places[kept] = places[at];
         kept += stands_at(repair->nodes, pair, places[at]);
     }
     return kept;
+}
+
+/* A pair's places lie far apart, and waiting for them is most of the work. */
+static void prefetch_next_pairs(const struct repair *repair, const struct queue *queue, size_t at)
+{
+    if (at + LOOK_AHEAD >= queue->count)
+        return;
+    __builtin_prefetch(repair->places.at + queue->pairs[at + LOOK_AHEAD].start);
+    struct pair soon = queue->pairs[at + LOOK_AHEAD / 2];
+    for (uint32_t place = 0; place < soon.count && place < LOOK_AHEAD; place++) {
+        const struct node *node = &repair->nodes[repair->places.at[soon.start + place]];
+        __builtin_prefetch(node - 1);
+        __builtin_prefetch(node + 2);
+    }
 }
 
 static void replace_pair(struct repair *repair, struct pair pair)
@@ -178,6 +197,7 @@ struct numbers pairs_replace(struct sequences *sequences, uint32_t symbols)
         struct queue *queue = &repair.queues[current];
         for (size_t at = 0; at < queue->count; at++) {
             struct pair pair = queue->pairs[at];
+            prefetch_next_pairs(&repair, queue, at);
             pair.count = drop_stale_places(&repair, pair);
             if (queue_of(pair.count) == current)
                 replace_pair(&repair, pair);

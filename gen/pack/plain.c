@@ -29,7 +29,11 @@ uint32_t plain_add_profile(struct plain *plain, const struct catalog_record *rec
         const char *text = record->text[field];
         if (text && *text && is_in_profile(record->kind, field)) {
             bytes_add(&plain->profile, field + 1);
-            number_write(&plain->profile, plain_add(plain, text, strlen(text)), 0);
+            /* Neighbours mostly have the same topic and PMU. */
+            uint32_t *recent = &plain->recent[field];
+            if (strcmp(text, (const char *)plain->string->at + *recent) != 0)
+                *recent = plain_add(plain, text, strlen(text));
+            number_write(&plain->profile, *recent, 0);
         }
     }
     return plain_add(plain, plain->profile.at, plain->profile.count);

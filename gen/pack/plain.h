@@ -11,9 +11,10 @@ struct plain {
     struct pool entries;
     struct numbers offsets; /* by entry */
     struct bytes profile;
+    uint32_t recent[PMT_FIELD_COUNT]; /* the offset of each field's last text */
 };
 
-/* Each returns the entry's offset. */
+/* Each returns the entry's offset. The first entry must be the empty one. */
 uint32_t plain_add(struct plain *plain, const void *bytes, size_t length);
 
 /* Lists the fields that are neither compressed nor kept elsewhere. */

@@ -1,30 +1,60 @@
 #include "pack/pool.h"
 
+#include "map.h"
 #include "memory.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+struct pool_slot {
+    uint32_t hash;
+    uint32_t item; /* 1 + its number; 0 in a free slot */
+};
+
+static void grow(struct pool *pool)
+{
+    size_t count = pool->slot_count ? 4 * pool->slot_count : 64;
+    struct pool_slot *slots = must_calloc(count, sizeof *slots);
+    for (size_t old = 0; old < pool->slot_count; old++) {
+        size_t at = pool->slots[old].hash & (count - 1);
+        if (!pool->slots[old].item)
+            continue;
+        while (slots[at].item)
+            at = (at + 1) & (count - 1);
+        slots[at] = pool->slots[old];
+    }
+    free(pool->slots);
+    pool->slots = slots;
+    pool->slot_count = count;
+    pool->items = must_realloc(pool->items, count / 2, sizeof *pool->items);
+}
 
 uint32_t pool_add(struct pool *pool, const void *bytes, size_t length)
 {
+    if (pool->count == pool->slot_count / 2)
+        grow(pool);
     struct map_key key = map_key(length ? bytes : "", length);
-    struct pool_item *item = map_get(&pool->map, key);
-    if (!item) {
-        item = arena_alloc(&pool->arena, sizeof *item);
-        key.bytes = arena_text(&pool->arena, key.bytes, length);
-        *item = (struct pool_item){key.bytes, key.length, 0, (uint32_t)pool->count};
-        *map_slot(&pool->map, key) = item;
-        pool->items =
-            must_reserve(pool->items, &pool->capacity, pool->count + 1, sizeof(struct pool_item *));
-        pool->items[pool->count++] = item;
+    for (size_t at = key.hash;; at++) {
+        struct pool_slot *slot = &pool->slots[at & (pool->slot_count - 1)];
+        if (!slot->item) {
+            pool->items[pool->count] =
+                (struct pool_item){arena_text(&pool->arena, key.bytes, length), key.length, 1};
+            *slot = (struct pool_slot){key.hash, (uint32_t)++pool->count};
+            return slot->item - 1;
+        }
+        struct pool_item *item = &pool->items[slot->item - 1];
+        if (slot->hash == key.hash && item->length == length &&
+            memcmp(item->bytes, key.bytes, length) == 0) {
+            item->uses++;
+            return slot->item - 1;
+        }
     }
-    item->uses++;
-    return item->number;
 }
 
 void pool_free(struct pool *pool)
 {
     free(pool->items);
-    map_free(&pool->map);
+    free(pool->slots);
     arena_free(&pool->arena);
     *pool = (struct pool){0};
 }

@@ -1,22 +1,23 @@
-/* Numbers distinct strings of bytes in the order in which they come. A zeroed pool is empty. */
+/* Numbers distinct strings of bytes in the order in which they come. A zeroed pool is empty.
+ * Packing spends much of its time here, so a slot is a third the size of a map's. */
 #ifndef GEN_PACK_POOL_H
 #define GEN_PACK_POOL_H
 
 #include "arena.h"
-#include "map.h"
+
+#include <stdint.h>
 
 struct pool_item {
     const char *bytes; /* a NUL follows */
     uint32_t length;
     uint32_t uses; /* how often it was added */
-    uint32_t number;
 };
 
 struct pool {
-    struct pool_item **items;
+    struct pool_item *items;
     size_t count;
-    size_t capacity;
-    struct map map;
+    struct pool_slot *slots;
+    size_t slot_count;
     struct arena arena;
 };
 

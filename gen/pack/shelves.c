@@ -163,14 +163,16 @@ static void add_range(struct shelves *shelves, const struct shelved_table *table
                 numbers_add(&name_numbers, pool_add(&names, name, strlen(name)));
         }
     }
-    if (names.count)
-        qsort(names.items, names.count, sizeof(struct pool_item *),
-              kind == PMUTAB_KIND_EVENT ? compare_lower_case_names : compare_names);
+    struct pool_item **sorted = must_calloc(names.count, sizeof(struct pool_item *));
+    for (size_t at = 0; at < names.count; at++)
+        sorted[at] = &names.items[at];
+    qsort(sorted, names.count, sizeof(struct pool_item *),
+          kind == PMUTAB_KIND_EVENT ? compare_lower_case_names : compare_names);
 
     size_t *places = must_calloc(names.count + 1, sizeof *places);
     for (size_t at = 0, place = shelves->variant_count; at < names.count; at++) {
-        places[names.items[at]->number] = place;
-        place += names.items[at]->uses;
+        places[sorted[at] - names.items] = place;
+        place += sorted[at]->uses;
     }
     for (size_t table = 0, next = 0; table < count; table++) {
         for (size_t at = 0; at < tables[table].table->record_count; at++) {
@@ -181,11 +183,13 @@ static void add_range(struct shelves *shelves, const struct shelved_table *table
         }
     }
     for (size_t at = 0; at < names.count; at++) {
-        const struct pool_item *name = names.items[at];
-        add_variants(shelves, &shelves->variants[places[name->number] - name->uses], name->uses);
+        const struct pool_item *name = sorted[at];
+        add_variants(shelves, &shelves->variants[places[name - names.items] - name->uses],
+                     name->uses);
     }
     numbers_add(&shelves->range_ends, shelves->variant_count);
     free(places);
+    free(sorted);
     free(name_numbers.at);
     pool_free(&names);
 }

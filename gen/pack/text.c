@@ -117,12 +117,12 @@ struct grammar text_compress(const struct shelves *shelves)
     struct sequences spellings = {0};
     const struct pool *sentences = &splitter.sentences;
     for (size_t at = 0; at < sentences->count; at++)
-        add_words(&grammar.words, sentences->items[at], &spellings);
+        add_words(&grammar.words, &sentences->items[at], &spellings);
 
     uint32_t *phrases = must_calloc(sentences->count + 1, sizeof *phrases);
     for (size_t at = 0; at < sentences->count; at++) {
         struct sequence spelling = sequences_get(&spellings, at);
-        if (sentences->items[at]->uses == 1 || spelling.count == 1)
+        if (sentences->items[at].uses == 1 || spelling.count == 1)
             continue;
         phrases[at] = (uint32_t)grammar_symbols(&grammar);
         numbers_append(&grammar.phrases.items, spelling);

@@ -10,7 +10,7 @@ static pmutab_db *open_one_row(const char *arch, const char *pattern, unsigned c
     struct catalog_table table = {"t", NULL, 0};
     struct catalog_row row = {arch, pattern, "v1", "core", "t"};
     size_t size = 0;
-    *image = pack_image(&(struct catalog){&table, 1, &row, 1}, &size, NULL);
+    *image = pack_image(&(struct catalog){&table, 1, &row, 1}, 0, &size, NULL);
     pmutab_db *db = pmutab_db_open_memory(*image, size, NULL);
     CHECK(db);
     return db;

@@ -8,7 +8,7 @@ static size_t check_round_trip(const struct catalog *catalog)
 {
     size_t size = 0;
     pmutab_error error = {0};
-    unsigned char *image = pack_image(catalog, &size, &error);
+    unsigned char *image = pack_image(catalog, 0, &size, &error);
     CHECK(image);
     pmutab_db *db = pmutab_db_open_memory(image, size, &error);
     CHECK_TEXT(error.message, "");
@@ -23,7 +23,7 @@ static size_t check_round_trip(const struct catalog *catalog)
 static void check_order_does_not_matter(struct catalog *catalog)
 {
     size_t sizes[2] = {0, 0};
-    unsigned char *first = pack_image(catalog, &sizes[0], NULL);
+    unsigned char *first = pack_image(catalog, 0, &sizes[0], NULL);
     for (size_t at = 0; at < catalog->table_count; at++) {
         struct catalog_table table = catalog->tables[at];
         for (size_t low = 0, high = table.record_count; low + 1 < high; low++) {
@@ -34,7 +34,7 @@ static void check_order_does_not_matter(struct catalog *catalog)
         catalog->tables[at] = catalog->tables[0];
         catalog->tables[0] = table;
     }
-    unsigned char *second = pack_image(catalog, &sizes[1], NULL);
+    unsigned char *second = pack_image(catalog, 1, &sizes[1], NULL);
     CHECK_NUMBER(sizes[0], sizes[1]);
     CHECK(memcmp(first, second, sizes[0]) == 0);
     free(first);
