@@ -7,9 +7,6 @@ target_compile_options(pmutab-cli-parts PUBLIC -iquote${CMAKE_CURRENT_SOURCE_DIR
 target_link_libraries(pmutab-cli-parts PUBLIC pmutab-static jansson::jansson)
 
 add_executable(pmutab-cli main.c)
-target_link_libraries(pmutab-cli PRIVATE
-  -Wl,--whole-archive $<TARGET_FILE:pmutab-cli-parts> -Wl,--no-whole-archive pmutab-cli-parts)
-# Until the library is complete, what is missing fails when it is called.
-target_link_options(pmutab-cli PRIVATE -no-pie LINKER:--warn-unresolved-symbols)
+target_link_libraries(pmutab-cli PRIVATE pmutab-cli-parts)
 set_target_properties(pmutab-cli PROPERTIES OUTPUT_NAME pmutab
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

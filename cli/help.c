@@ -68,8 +68,7 @@ void cli_print_overview(FILE *out, const struct cli_command *const *commands, si
                 "'pmutab COMMAND --help' describes a command.");
     fputs("\nCommands:\n", out);
     for (size_t i = 0; i < count; i++)
-        if (commands[i])
-            print_entry(out, commands[i]->name, commands[i]->summary);
+        print_entry(out, commands[i]->name, commands[i]->summary);
     print_options(out, "Common options", cli_common_options);
     fputs("\nEnvironment:\n", out);
     print_entry(out, "PMUTAB_DB", "the default for --db");

@@ -4,16 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#pragma weak cli_info_command
-#pragma weak cli_list_command
-#pragma weak cli_show_command
-#pragma weak cli_encode_command
-#pragma weak cli_decode_command
-#pragma weak cli_eval_command
-#pragma weak cli_stat_command
-#pragma weak cli_diff_command
-#pragma weak cli_snapshot_command
-
 static const struct cli_command *const commands[] = {
     &cli_info_command,   &cli_list_command,     &cli_show_command,   &cli_encode_command,
     &cli_decode_command, &cli_eval_command,     &cli_stat_command,   &cli_dump_command,
@@ -33,7 +23,7 @@ static const char *setting(const char *name)
 static enum cli_request choose_command(struct cli *cli, const char *name)
 {
     for (size_t i = 0; i < COMMAND_COUNT; i++)
-        if (commands[i] && strcmp(commands[i]->name, name) == 0)
+        if (strcmp(commands[i]->name, name) == 0)
             cli->command = commands[i];
     if (cli->command)
         return CLI_REQUEST_RUN;

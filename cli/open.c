@@ -37,8 +37,7 @@ const pmutab_machine *cli_machine(struct cli *cli)
 
 void cli_release(struct cli *cli)
 {
-    if (cli->machine)
-        pmutab_machine_close(cli->machine);
+    pmutab_machine_close(cli->machine);
     pmutab_db_close(cli->db);
     free(cli->operands);
     free(cli->given);

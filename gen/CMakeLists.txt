@@ -13,7 +13,7 @@ target_include_directories(pmutab-gen-parts PUBLIC
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/runtime)
 target_link_libraries(pmutab-gen-parts PUBLIC jansson::jansson Threads::Threads m)
 include(check/embed.cmake)
-include(jevents/embed.cmake OPTIONAL)
+include(jevents/embed.cmake)
 
 add_executable(pmutab-gen main.c)
 target_link_libraries(pmutab-gen PRIVATE pmutab-gen-parts)

@@ -70,7 +70,7 @@ def program_page(command: list[str]) -> Iterator[str]:
     for heading, lines in overview.items():
         yield '.SH ' + heading.replace('Usage', 'Synopsis').upper()
         yield from section(heading, lines)
-    names = re.findall(r'^  (\w+)', '\n'.join(overview.get('Commands', [])), re.MULTILINE)
+    names = re.findall(r'^  (\w+)', '\n'.join(overview['Commands']), re.MULTILINE)
     for name in dict.fromkeys(names):
         yield f'.SH THE {name.upper()} COMMAND'
         for heading, lines in read_help([*command, name]).items():

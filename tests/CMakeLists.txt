@@ -10,7 +10,8 @@ set_tests_properties(setup.machines PROPERTIES FIXTURES_SETUP data)
 if(PMUTAB_LINUX_TREES)
   list(GET PMUTAB_LINUX_TREES 0 linux_tree)
   set(linux_db ${CMAKE_CURRENT_BINARY_DIR}/linux.pmutab)
-  pmutab_compile_tables(OUTPUT ${linux_db} TREES ${linux_tree}/tools/perf/pmu-events/arch)
+  pmutab_compile_tables(OUTPUT ${linux_db} TREES ${linux_tree}/tools/perf/pmu-events/arch
+    OPTIONS --quiet)
   add_custom_target(test-linux-db ALL DEPENDS ${linux_db})
 endif()
 

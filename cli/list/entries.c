@@ -33,10 +33,10 @@ bool cli_entry_is_on_pmu(const json_t *entry, const char *glob)
            any_matches(json_object_get(entry, "pmus"), glob);
 }
 
-static json_t *groups_of(const json_t *metric)
+static json_t *split_groups(const char *text)
 {
     json_t *names = cli_need(json_array());
-    char *groups = cli_need(strdup(cli_entry_text(metric, "groups")));
+    char *groups = cli_need(strdup(text));
     char *rest = NULL;
     for (char *name = strtok_r(groups, ";", &rest); name; name = strtok_r(NULL, ";", &rest))
         cli_json_append(names, cli_json_text(name));
@@ -46,7 +46,7 @@ static json_t *groups_of(const json_t *metric)
 
 bool cli_entry_is_in_group(const json_t *entry, const char *glob)
 {
-    json_t *groups = groups_of(entry);
+    json_t *groups = split_groups(cli_entry_text(entry, "groups"));
     bool found = any_matches(groups, glob);
     json_decref(groups);
     return found;
@@ -198,25 +198,29 @@ static json_t *group_entry(const pmutab_machine *machine, const char *name)
 }
 
 /* A metric comes once for each of its PMUs, and those come together. */
-static void add_member(json_t *group, const json_t *metric)
+static void add_member(json_t *group, const pmutab_record *metric)
 {
     json_t *members = json_object_get(group, "metrics");
-    json_t *name = json_object_get(metric, "name");
-    if (!json_equal(name, json_array_get(members, json_array_size(members) - 1)))
-        cli_json_append(members, json_incref(name));
+    char *name = cli_record_text(metric, PMUTAB_FIELD_NAME);
+    const char *last = json_string_value(json_array_get(members, json_array_size(members) - 1));
+    if (!last || strcmp(last, name) != 0)
+        cli_json_append(members, cli_json_text(name));
+    free(name);
 }
 
 /* A group exists by being named in a metric; a description is optional. */
 static pmutab_status add_groups(json_t *entries, const pmutab_machine *machine, const char *name,
                                 pmutab_error *error)
 {
-    json_t *metrics = cli_need(json_array());
     json_t *by_name = cli_need(json_object());
-    pmutab_status status = add_records(metrics, machine, PMUTAB_KIND_METRIC, NULL, error);
-    for (size_t i = 0; i < json_array_size(metrics); i++) {
-        json_t *groups = groups_of(json_array_get(metrics, i));
-        for (size_t j = 0; j < json_array_size(groups); j++) {
-            const char *group = json_string_value(json_array_get(groups, j));
+    pmutab_record metric = {0};
+    pmutab_status status;
+    while (!(status =
+                 pmutab_machine_advance(machine, PMUTAB_KIND_METRIC, NULL, NULL, &metric, error))) {
+        char *text = cli_record_text(&metric, PMUTAB_FIELD_GROUPS);
+        json_t *groups = split_groups(text);
+        for (size_t i = 0; i < json_array_size(groups); i++) {
+            const char *group = json_string_value(json_array_get(groups, i));
             if (!is_named(group, name))
                 continue;
             if (!json_object_get(by_name, group)) {
@@ -224,13 +228,13 @@ static pmutab_status add_groups(json_t *entries, const pmutab_machine *machine, 
                 cli_json_append(entries, json_incref(entry));
                 cli_json_set(by_name, group, entry);
             }
-            add_member(json_object_get(by_name, group), json_array_get(metrics, i));
+            add_member(json_object_get(by_name, group), &metric);
         }
         json_decref(groups);
+        free(text);
     }
     json_decref(by_name);
-    json_decref(metrics);
-    return status;
+    return status == PMUTAB_ERROR_NOT_FOUND ? PMUTAB_OK : status;
 }
 
 bool cli_add_entries(json_t *entries, const pmutab_machine *machine, pmutab_kind kind,
