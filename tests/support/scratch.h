@@ -1,6 +1,6 @@
 /* Machines for the C tests: the described ones, and one that a test writes file by file. */
-#ifndef TESTS_MACHINE_SCRATCH_H
-#define TESTS_MACHINE_SCRATCH_H
+#ifndef TESTS_SCRATCH_H
+#define TESTS_SCRATCH_H
 
 #include "check.h"
 

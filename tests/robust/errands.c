@@ -1,0 +1,329 @@
+#include "errands.h"
+
+#include "scratch.h"
+
+#include <linux/perf_event.h>
+#include <unistd.h>
+
+enum {
+    TEXT_SIZE = 512,
+    NUMBERS_MAX = 1024 /* of metrics or inputs in a set */
+};
+
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        pmutab_status tried = (call);                                                              \
+        if (tried != PMUTAB_OK)                                                                    \
+            return tried;                                                                          \
+    } while (0)
+
+static void note_bytes(transcript *learnt, const void *bytes, size_t length)
+{
+    for (size_t at = 0; at < length; at++)
+        *learnt = (*learnt ^ ((const unsigned char *)bytes)[at]) * 0x100000001b3U + 1;
+}
+
+static void note(transcript *learnt, const char *text)
+{
+    note_bytes(learnt, text, strlen(text) + 1);
+}
+
+static void note_number(transcript *learnt, double number)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%.17g", number);
+    note(learnt, text);
+}
+
+static pmutab_status note_pmus(const pmutab_machine *machine, const pmutab_record *record,
+                               transcript *learnt, pmutab_error *error)
+{
+    const pmutab_pmu *const *pmus = NULL;
+    size_t count = 0;
+    char text[TEXT_SIZE];
+    TRY(pmutab_machine_pmus(machine, record, &pmus, &count, error));
+    for (size_t at = 0; at < count; at++) {
+        for (int field = 0; field <= PMUTAB_PMU_ALIAS; field++) {
+            pmutab_pmu_text(pmus[at], field, text, sizeof text);
+            note(learnt, text);
+        }
+        size_t events = 0;
+        if (!record)
+            TRY(pmutab_pmu_event_count(pmus[at], &events, error));
+        for (size_t event = 0; event < events; event++) {
+            pmutab_pmu_event_text(pmus[at], event, PMUTAB_FIELD_ENCODING, text, sizeof text);
+            note(learnt, text);
+        }
+    }
+    return PMUTAB_OK;
+}
+
+static pmutab_status describe(const void *machine, const char *text, transcript *learnt,
+                              pmutab_error *error)
+{
+    (void)text;
+    char table[TEXT_SIZE];
+    for (int model = 0; model < pmutab_machine_model_count(machine); model++) {
+        pmutab_machine_model_text(machine, model, PMUTAB_MODEL_TABLE, table, sizeof table);
+        note(learnt, table);
+    }
+    TRY(note_pmus(machine, NULL, learnt, error));
+    const int *cpus = NULL;
+    size_t count = 0;
+    TRY(pmutab_machine_cpus(machine, &cpus, &count, error));
+    for (size_t at = 0; at < count; at++) {
+        int core = 0;
+        TRY(pmutab_machine_locate_cpu(machine, cpus[at], PMUTAB_LEVEL_CORE, &core, error));
+        note_number(learnt, core);
+    }
+    return PMUTAB_OK;
+}
+
+static pmutab_status list(const void *machine, const char *prefix, transcript *learnt,
+                          pmutab_error *error)
+{
+    for (pmutab_kind kind = 0; kind <= PMUTAB_KIND_GROUP; kind++) {
+        pmutab_record record = {0};
+        pmutab_status status;
+        while (!(status = pmutab_machine_next(machine, kind, NULL, prefix, &record, error)))
+            TRY(note_pmus(machine, &record, learnt, error));
+        if (status != PMUTAB_ERROR_NOT_FOUND)
+            return status;
+    }
+    return PMUTAB_OK;
+}
+
+static pmutab_status find(const void *machine, const char *name, transcript *learnt,
+                          pmutab_error *error)
+{
+    pmutab_record record;
+    TRY(pmutab_machine_find(machine, PMUTAB_KIND_EVENT, NULL, name, &record, error));
+    return note_pmus(machine, &record, learnt, error);
+}
+
+static pmutab_status snapshot(const void *machine, const char *text, transcript *learnt,
+                              pmutab_error *error)
+{
+    (void)text;
+    struct scratch scratch = scratch_make();
+    if (pmutab_machine_snapshot(machine, scratch.root, error) != PMUTAB_OK) {
+        CHECK(rmdir(scratch.root) == 0); /* so it was left empty */
+        return error->status;
+    }
+    pmutab_machine_options options = {.size = sizeof options, .sysroot = scratch.root};
+    pmutab_machine *copy = pmutab_machine_open(NULL, &options, error);
+    pmutab_status status = copy ? describe(copy, NULL, learnt, error) : error->status;
+    pmutab_machine_close(copy);
+    scratch_remove(&scratch);
+    return status;
+}
+
+/* "" is the built-in image; any other is a path in the source tree. */
+static void *open_image(const pmutab_machine *machine, const char *text, pmutab_error *error)
+{
+    (void)machine;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", test_setting("PMUTAB_SOURCE_DIR"), text);
+    return *text ? pmutab_db_open_file(path, error) : pmutab_db_open_builtin(error);
+}
+
+static pmutab_status read_image(const void *db, const char *text, transcript *learnt,
+                                pmutab_error *error)
+{
+    int table = -1;
+    note_number(learnt, pmutab_db_table_count(db));
+    if (*text)
+        return pmutab_db_verify(db, error);
+    TRY(pmutab_db_match_cpuid(db, "example", "example-1-22", &table, NULL, error));
+    note_number(learnt, table);
+    return PMUTAB_OK;
+}
+
+static void close_image(void *db)
+{
+    pmutab_db_close(db);
+}
+
+static void *encode(const pmutab_machine *machine, const char *text, pmutab_error *error)
+{
+    return pmutab_encode(machine, text, NULL, error);
+}
+
+static void *encode_pfm(const pmutab_machine *machine, const char *text, pmutab_error *error)
+{
+    pmutab_encode_options options = {.size = sizeof options, .flags = PMUTAB_ENCODE_PFM_SYNTAX};
+    return pmutab_encode(machine, text, &options, error);
+}
+
+static void *decode(const pmutab_machine *machine, const char *text, pmutab_error *error)
+{
+    return pmutab_decode(machine, text, NULL, error);
+}
+
+static pmutab_status note_attrs(const pmutab_attrs *attrs, transcript *learnt, pmutab_error *error)
+{
+    for (int index = 0; index < pmutab_attrs_count(attrs); index++) {
+        char text[TEXT_SIZE];
+        for (int field = 0; field <= PMUTAB_ATTR_BPF; field++) {
+            pmutab_attrs_text(attrs, index, field, text, sizeof text);
+            note(learnt, text);
+            note_number(learnt, pmutab_attrs_number(attrs, index, field));
+        }
+        note_number(learnt, pmutab_attrs_scale(attrs, index));
+        struct perf_event_attr attr = {0};
+        if (!pmutab_attrs_number(attrs, index, PMUTAB_ATTR_TOOL))
+            TRY(pmutab_attrs_get(attrs, index, &attr, sizeof attr, error));
+        note_bytes(learnt, &attr, sizeof attr);
+    }
+    return PMUTAB_OK;
+}
+
+static pmutab_status read_attrs(const void *attrs, const char *text, transcript *learnt,
+                                pmutab_error *error)
+{
+    (void)text;
+    int count = 0;
+    TRY(pmutab_modifier_count(attrs, 0, &count, error));
+    for (int modifier = 0; modifier < count; modifier++) {
+        char name[TEXT_SIZE];
+        pmutab_modifier_text(attrs, 0, modifier, PMUTAB_MODIFIER_NAME, name, sizeof name);
+        note(learnt, name);
+        note_number(learnt,
+                    (double)pmutab_modifier_number(attrs, 0, modifier, PMUTAB_MODIFIER_MAX));
+    }
+    return note_attrs(attrs, learnt, error);
+}
+
+static void close_attrs(void *attrs)
+{
+    pmutab_attrs_close(attrs);
+}
+
+static void *prepare_metrics(const pmutab_machine *machine, const char *name, pmutab_error *error)
+{
+    return pmutab_metrics_prepare(machine, &name, 1, NULL, error);
+}
+
+static pmutab_status read_metrics(const void *metrics, const char *text, transcript *learnt,
+                                  pmutab_error *error)
+{
+    (void)text;
+    (void)error;
+    double inputs[NUMBERS_MAX];
+    pmutab_metric_result results[NUMBERS_MAX];
+    int input_count = pmutab_metrics_count(metrics, PMUTAB_METRICS_INPUTS);
+    int metric_count = pmutab_metrics_count(metrics, PMUTAB_METRICS_ALL);
+    CHECK(input_count <= NUMBERS_MAX && metric_count <= NUMBERS_MAX);
+    for (int input = 0; input < input_count; input++) {
+        inputs[input] = 1000 + 37 * input;
+        note(learnt, pmutab_input_string(metrics, input, PMUTAB_INPUT_FIELD_EVENT));
+    }
+    pmutab_metrics_evaluate(metrics, inputs, results);
+    for (int metric = 0; metric < metric_count; metric++) {
+        note(learnt, pmutab_metric_string(metrics, metric, PMUTAB_METRIC_NAME));
+        note_number(learnt, results[metric].value);
+        note_number(learnt, results[metric].threshold);
+        for (int need = -1;
+             (need = pmutab_metric_next_need(metrics, metric, PMUTAB_NEED_INPUTS, need)) >= 0;)
+            note_number(learnt, need);
+    }
+    return PMUTAB_OK;
+}
+
+static void close_metrics(void *metrics)
+{
+    pmutab_metrics_close(metrics);
+}
+
+/* The text is "EVENTS;METRIC". */
+static void *plan_for(pmutab_target target, const pmutab_machine *machine, const char *text,
+                      pmutab_error *error)
+{
+    char events[TEXT_SIZE];
+    const char *metric = strchr(text, ';') + 1;
+    snprintf(events, sizeof events, "%.*s", (int)(metric - 1 - text), text);
+    pmutab_plan_options options = {
+        .size = sizeof options, .metrics = &metric, .metric_count = 1, .target = target};
+    return pmutab_plan_prepare(machine, events, &options, error);
+}
+
+static void *plan_cpus(const pmutab_machine *machine, const char *text, pmutab_error *error)
+{
+    return plan_for(PMUTAB_TARGET_CPUS, machine, text, error);
+}
+
+static void *plan_process(const pmutab_machine *machine, const char *text, pmutab_error *error)
+{
+    return plan_for(PMUTAB_TARGET_PROCESS, machine, text, error);
+}
+
+static pmutab_status read_plan(const void *plan, const char *text, transcript *learnt,
+                               pmutab_error *error)
+{
+    for (int index = 0; pmutab_plan_note(plan, index); index++)
+        note(learnt, pmutab_plan_note(plan, index));
+    for (int event = 0; event < pmutab_plan_event_count(plan); event++)
+        note(learnt, pmutab_plan_event_string(plan, event, PMUTAB_EVENT_NAME));
+    TRY(read_metrics(pmutab_plan_metrics(plan), text, learnt, error));
+    return note_attrs(pmutab_plan_attrs(plan), learnt, error);
+}
+
+/* Counts differ from run to run, but not which events the kernel supports. */
+static pmutab_status use_counters(const pmutab_plan *plan, pmutab_counters *counters,
+                                  transcript *learnt, pmutab_error *error)
+{
+    TRY(pmutab_counters_start(counters, error));
+    TRY(pmutab_counters_read(counters, PMUTAB_READ_RESET, error));
+    TRY(pmutab_counters_reset(counters, error));
+    TRY(pmutab_counters_stop(counters, error));
+    for (int event = 0; event < pmutab_plan_event_count(plan); event++) {
+        pmutab_count count = {.size = sizeof count};
+        TRY(pmutab_counters_get(counters, event, NULL, &count, error));
+        note_number(learnt, count.status == PMUTAB_NOT_SUPPORTED);
+    }
+    for (int index = 0; pmutab_counters_note(counters, index); index++)
+        note(learnt, pmutab_counters_note(counters, index));
+    pmutab_metric_result results[NUMBERS_MAX];
+    return pmutab_counters_evaluate(counters, NULL, results, NULL, error);
+}
+
+static pmutab_status count(const void *plan, const char *text, transcript *learnt,
+                           pmutab_error *error)
+{
+    TRY(read_plan(plan, text, learnt, error));
+    pmutab_counters *counters = pmutab_counters_open(plan, NULL, 0, error);
+    pmutab_status status = counters ? use_counters(plan, counters, learnt, error) : error->status;
+    pmutab_counters_close(counters);
+    return status;
+}
+
+static void close_plan(void *plan)
+{
+    pmutab_plan_close(plan);
+}
+
+const struct errand describe_errand = {"describe", NULL, describe, NULL};
+const struct errand list_errand = {"list", NULL, list, NULL};
+const struct errand find_errand = {"find", NULL, find, NULL};
+const struct errand snapshot_errand = {"snapshot", NULL, snapshot, NULL};
+const struct errand image_errand = {"image", open_image, read_image, close_image};
+const struct errand encode_errand = {"encode", encode, read_attrs, close_attrs};
+const struct errand pfm_errand = {"encode for libpfm4", encode_pfm, read_attrs, close_attrs};
+const struct errand decode_errand = {"decode", decode, read_attrs, close_attrs};
+const struct errand metrics_errand = {"metrics", prepare_metrics, read_metrics, close_metrics};
+const struct errand plan_errand = {"plan", plan_cpus, read_plan, close_plan};
+const struct errand count_errand = {"count", plan_process, count, close_plan};
+const struct errand count_cpus_errand = {"count CPUs", plan_cpus, count, close_plan};
+
+pmutab_status run_stop(const pmutab_machine *machine, const struct stop *stop, transcript *learnt,
+                       pmutab_error *error)
+{
+    const struct errand *errand = stop->errand;
+    *learnt = 0;
+    if (!errand->make)
+        return errand->read(machine, stop->text, learnt, error);
+    void *handle = errand->make(machine, stop->text, error);
+    pmutab_status status = handle ? errand->read(handle, stop->text, learnt, error) : error->status;
+    errand->close(handle);
+    return status;
+}
