@@ -71,7 +71,7 @@ static void ask_pmus(const pmutab_machine *machine, char *answers)
     note(answers, "pmus %d\n", pmutab_machine_pmus(machine, NULL, &pmus, &count, &error));
     for (size_t at = 0; at < count; at++) {
         char text[64];
-        size_t events = 0;
+        int events = 0;
         int model = pmutab_machine_pmu_model(machine, pmus[at]);
         CHECK(model >= 0 && model < pmutab_machine_model_count(machine));
         for (int field = 0; field <= PMUTAB_PMU_ALIAS; field++) {

@@ -47,10 +47,10 @@ static pmutab_status note_pmus(const pmutab_machine *machine, const pmutab_recor
             pmutab_pmu_text(pmus[at], field, text, sizeof text);
             note(learnt, text);
         }
-        size_t events = 0;
+        int events = 0;
         if (!record)
             TRY(pmutab_pmu_event_count(pmus[at], &events, error));
-        for (size_t event = 0; event < events; event++) {
+        for (int event = 0; event < events; event++) {
             pmutab_pmu_event_text(pmus[at], event, PMUTAB_FIELD_ENCODING, text, sizeof text);
             note(learnt, text);
         }
@@ -85,7 +85,7 @@ static pmutab_status list(const void *machine, const char *prefix, transcript *l
     for (pmutab_kind kind = 0; kind <= PMUTAB_KIND_GROUP; kind++) {
         pmutab_record record = {0};
         pmutab_status status;
-        while (!(status = pmutab_machine_next(machine, kind, NULL, prefix, &record, error)))
+        while (!(status = pmutab_machine_advance(machine, kind, NULL, prefix, &record, error)))
             TRY(note_pmus(machine, &record, learnt, error));
         if (status != PMUTAB_ERROR_NOT_FOUND)
             return status;
@@ -97,7 +97,7 @@ static pmutab_status find(const void *machine, const char *name, transcript *lea
                           pmutab_error *error)
 {
     pmutab_record record;
-    TRY(pmutab_machine_find(machine, PMUTAB_KIND_EVENT, NULL, name, &record, error));
+    TRY(pmutab_machine_lookup(machine, PMUTAB_KIND_EVENT, NULL, name, &record, error));
     return note_pmus(machine, &record, learnt, error);
 }
 
@@ -279,12 +279,12 @@ static pmutab_status use_counters(const pmutab_plan *plan, pmutab_counters *coun
     for (int event = 0; event < pmutab_plan_event_count(plan); event++) {
         pmutab_count count = {.size = sizeof count};
         TRY(pmutab_counters_get(counters, event, NULL, &count, error));
-        note_number(learnt, count.status == PMUTAB_NOT_SUPPORTED);
+        note_number(learnt, count.status == PMUTAB_COUNT_NOT_SUPPORTED);
     }
     for (int index = 0; pmutab_counters_note(counters, index); index++)
         note(learnt, pmutab_counters_note(counters, index));
     pmutab_metric_result results[NUMBERS_MAX];
-    return pmutab_counters_evaluate(counters, NULL, results, NULL, error);
+    return pmutab_counters_evaluate(counters, NULL, results, NULL, NULL, error);
 }
 
 static pmutab_status count(const void *plan, const char *text, transcript *learnt,

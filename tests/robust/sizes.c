@@ -86,7 +86,7 @@ static pmutab_status use_scope(const void *scope, pmutab_error *error)
 static pmutab_status use_scope_for_metrics(const void *scope, pmutab_error *error)
 {
     pmutab_metric_result result;
-    return pmutab_counters_evaluate(counters, scope, &result, NULL, error);
+    return pmutab_counters_evaluate(counters, scope, &result, NULL, NULL, error);
 }
 
 static void check_options(user *use, size_t own_size)

@@ -65,7 +65,7 @@ const struct trip trips[] = {
      NULL,
      true,
      {{&encode_errand, "unc_m_cas_count.rd,imc/cas_count_read/", OK},
-      {&pfm_errand, "skx::L2_RQSTS:RFO_HIT:RFO_MISS:c=1:e", OK},
+      {&pfm_errand, "skx::FP_ARITH_INST_RETIRED:SCALAR_DOUBLE:SCALAR_SINGLE:c=1:e", OK},
       {&pfm_errand, "L2_RQSTS:RFO_HTI", NOT_FOUND},
       {&metrics_errand, "tma_info_system_dram_bw_use", OK},
       {&plan_errand, "msr/tsc/;TopdownL1", OK}}},
