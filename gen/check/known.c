@@ -43,7 +43,7 @@ void known_read(struct known *known, const struct load *load, struct worker *wor
     for (const struct built_in_file *built_in = built_in_files; built_in->name; built_in++) {
         struct input_file *file = arena_alloc(&worker->arena, sizeof *file);
         *file = (struct input_file){
-            {built_in->name, (char *)built_in->text, strlen(built_in->text)},
+            {built_in->name, (char *)built_in->text, strlen(built_in->text), NULL},
             built_in->name,
             .folder = &known->folders[1],
         };

@@ -12,7 +12,8 @@
 enum {
     /* A table's further PMUs and rules are not looked at, as each PMU is tried with each rule. */
     PMUS_MAX = 256,
-    RULES_MAX = 1024
+    RULES_MAX = 1024,
+    FAULTS_OF_AN_EVENT = 8
 };
 
 struct scope {
@@ -178,6 +179,7 @@ static void check_event(struct scope *scope, const struct entry *event)
     const struct formats *formats = formats_of(scope, record);
     if (!formats || (!formats->fields.count && !formats->complete))
         return;
+    size_t faults = 0;
     struct pmt_span rest = pmt_span_of(record->text[PMUTAB_FIELD_ENCODING]);
     for (struct pmt_term term; rest.length && pmt_term_next(&rest, &term);) {
         const struct pmt_bit_field *field =
@@ -198,6 +200,8 @@ static void check_event(struct scope *scope, const struct entry *event)
                  term_place(event, term.name),
                  "%.*s is too wide for %s, which has it in %s; the largest is %#" PRIx64,
                  PMT_SPAN_ARGS(pmt_term_span(&term)), formats->pmu, bits, pmt_bit_field_max(field));
+        if (++faults == FAULTS_OF_AN_EVENT)
+            return;
     }
 }
 

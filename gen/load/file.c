@@ -9,7 +9,6 @@ struct reading {
     struct worker *worker;
     struct json_walk walk;
     const char *topic;
-    size_t objects;
     size_t earlier_errors;
 };
 
@@ -36,12 +35,23 @@ static void refuse(struct reading *reading, const char *kind, size_t offset, con
     reading->file->incomplete = true;
 }
 
+/* Adds to a total that threads share. Only the one that crosses the limit reports it. */
+static bool add_within(struct worker *worker, _Atomic size_t *total, size_t amount, size_t limit,
+                       const char *fault)
+{
+    size_t sum = *total += amount;
+    if (sum > limit && sum - amount <= limit)
+        diagnose(&worker->diagnostics, SEVERITY_ERROR, "limit", (struct place){0}, "%s", fault);
+    return sum <= limit;
+}
+
 /* Counts one more member, and stops the walk if there have been too many. */
 static bool may_go_on(struct reading *reading)
 {
     arena_reset(&reading->worker->scratch);
-    if (++reading->objects > FILE_OBJECTS_MAX)
-        refuse(reading, "limit", reading->walk.offset, "the file has more than 200000 objects");
+    if (!add_within(reading->worker, &reading->load->shared->objects, 1, OBJECTS_MAX,
+                    "the trees hold more than the limit of 1500000 objects"))
+        reading->file->incomplete = true;
     else if (reading->worker->diagnostics.errors - reading->earlier_errors >= FILE_ERRORS_MAX)
         refuse(reading, "limit", reading->walk.offset, "too many errors; the rest is not read");
     else
@@ -205,9 +215,18 @@ static void read_document(struct reading *reading)
     json_walk_finish(walk);
 }
 
+static bool read_text(struct shared *shared, struct input_file *file, struct worker *worker)
+{
+    file->source.arena = &worker->texts;
+    return shared->text <= TEXT_MAX && shared->objects <= OBJECTS_MAX &&
+           source_read(&file->source, &worker->diagnostics) &&
+           add_within(worker, &shared->text, file->source.size, TEXT_MAX,
+                      "the trees hold more than the limit of 512 MiB of JSON");
+}
+
 void read_json_file(const struct load *load, struct input_file *file, struct worker *worker)
 {
-    if (!file->source.text && !source_read(&file->source, &worker->diagnostics)) {
+    if (!file->source.text && !read_text(load->shared, file, worker)) {
         file->incomplete = true;
         return;
     }

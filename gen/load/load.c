@@ -104,6 +104,7 @@ void load_write_depfile(const struct load *load, const char *target, FILE *out)
 static void free_worker(struct worker *worker)
 {
     arena_free(&worker->arena);
+    arena_free(&worker->texts);
     arena_free(&worker->scratch);
     pmt_formula_free(&worker->formula);
     map_free(&worker->short_members);

@@ -43,7 +43,24 @@ static enum column heading_column(const char *heading)
     return COLUMN_COUNT;
 }
 
-/* A header that names all the columns may also move them. */
+/* A column that the header does not name is where it usually is, if that place has an unknown
+ * heading; else it is absent, and reads as an empty cell. */
+static void place_columns(struct mapfile *mapfile, const struct csv_row *header, const size_t *cells,
+                          unsigned named)
+{
+    for (enum column column = 0; column < COLUMN_COUNT; column++) {
+        const char *heading = header->cells[column].text;
+        if (named & 1U << column)
+            mapfile->cells[column] = cells[column];
+        else if (heading_column(heading) == COLUMN_COUNT && (*heading || column >= header->count))
+            mapfile->cells[column] = column;
+        else
+            mapfile->cells[column] = CSV_CELLS_MAX - 1;
+    }
+    mapfile->width = header->count > COLUMN_COUNT ? header->count : COLUMN_COUNT;
+}
+
+/* Two headings make a row a header. */
 static bool read_header(struct mapfile *mapfile, const struct csv_row *row)
 {
     size_t cells[COLUMN_COUNT + 1] = {0};
@@ -53,12 +70,10 @@ static bool read_header(struct mapfile *mapfile, const struct csv_row *row)
         cells[column] = at;
         named |= column < COLUMN_COUNT ? 1U << column : 0;
     }
-    if (!(named & (named - 1)))
-        return false;
-    if (named == (1U << COLUMN_COUNT) - 1)
-        memcpy(mapfile->cells, cells, sizeof mapfile->cells);
-    mapfile->width = row->count > COLUMN_COUNT ? row->count : COLUMN_COUNT;
-    return true;
+    bool header = named & (named - 1);
+    if (header)
+        place_columns(mapfile, row, cells, named);
+    return header;
 }
 
 static bool refuse(struct mapfile *mapfile, struct place place, const char *fault)

@@ -4,6 +4,10 @@
 
 #include <stdlib.h>
 
+enum {
+    REPEATS_MAX = 2000 /* in one table; each report reads two objects again */
+};
+
 static bool differ(const struct entry *a, const struct entry *b, pmutab_field field)
 {
     const char *x = a->definition->record.text[field];
@@ -39,7 +43,12 @@ static void add_entry(struct table *table, struct entry *entry, struct diagnosti
     void **slot = map_slot(&table->by_identity, entry->definition->identity);
     const struct entry *first = *slot;
     if (first && first->file->tree == entry->file->tree) {
-        report_repeat(first, entry, diagnostics);
+        if (++table->repeats <= REPEATS_MAX)
+            report_repeat(first, entry, diagnostics);
+        else if (table->repeats == REPEATS_MAX + 1)
+            diagnose(diagnostics, SEVERITY_ERROR, "limit", entry_name_place(entry),
+                     "a table is limited to %d repeated records; is a file there twice?",
+                     REPEATS_MAX);
         return;
     }
     entry->index = first ? first->index : (uint32_t)table->entries.count++;

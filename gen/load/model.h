@@ -105,6 +105,7 @@ struct table {
     struct map by_identity;       /* to struct entry */
     struct map events;            /* the same by lower-case name, on any PMU */
     struct map metrics;
+    size_t repeats;
     bool incomplete;
 };
 
@@ -120,6 +121,7 @@ struct row {
 /* What one thread works with. */
 struct worker {
     struct arena arena;   /* lives as long as the load */
+    struct arena texts; /* of files */
     struct arena scratch; /* for one object */
     struct diagnostics diagnostics;
     struct pmt_formula formula;
@@ -133,6 +135,8 @@ struct worker {
 /* What all the threads change while they read. */
 struct shared {
     struct memo long_members;
+    _Atomic size_t objects;
+    _Atomic size_t text; /* bytes of JSON */
     _Atomic size_t inherited; /* bytes that ArchStdEvent has brought in */
 };
 

@@ -24,7 +24,7 @@ struct object {
 struct standard {
     struct value values[KEY_COUNT];
     const struct input_file *file;
-    size_t offset;
+    uint32_t name_offsets[KEY_METRIC_NAME + 1];
     size_t size; /* of its text */
     bool faulty;
 };

@@ -7,7 +7,8 @@
 enum {
     FOLDER_DEPTH_MAX = 16,
     TREE_ENTRIES_MAX = 200000, /* files and folders in all the trees */
-    FILE_OBJECTS_MAX = 200000,
+    OBJECTS_MAX = 1500000, /* in all the trees */
+    TEXT_MAX = 512 << 20, /* bytes in all their JSON files */
     FILE_ERRORS_MAX = 5000, /* after so many, the rest of a file is not read */
     ARCH_ROWS_MAX = 4096,
     INHERITED_MAX = 64 << 20 /* bytes that ArchStdEvent brings in, in all */
@@ -15,6 +16,9 @@ enum {
 
 /* Lists the architectures, folders and files of every tree. */
 void walk_trees(struct load *load, struct diagnostics *diagnostics);
+
+/* "aarch64" names the folder arm64 too. */
+bool arch_is_named(const char *folder, const char *typed);
 
 /* Adds an architecture's rows. */
 void read_mapfiles(struct load *load, struct arch *arch, struct diagnostics *diagnostics);

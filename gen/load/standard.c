@@ -122,6 +122,7 @@ static void add_standard(struct object *object, enum key key, struct standard *s
     struct arch *arch = object->file->folder->arch;
     void **slot = map_slot(&arch->standards, standard_key(&object->worker->arena, name));
     const struct standard *first = *slot;
+    standard->name_offsets[key] = (uint32_t)object_place(object, key).key.offset;
     if (!first)
         LIST_ADD(arch->standard_names, name);
     if (!first || first == standard || first->file->tree != object->file->tree) {
@@ -132,8 +133,7 @@ static void add_standard(struct object *object, enum key key, struct standard *s
                  "repeated-standard", key, "the standard name '%.255s' is defined twice; keep one",
                  name);
     diagnose_related(&object->worker->diagnostics,
-                     json_find_member(&first->file->source, first->offset, key_table[key].name).key,
-                     "first defined here");
+ (struct place){&first->file->source, first->name_offsets[key], 1}, "first defined here");
 }
 
 void object_make_standard(struct object *object)
@@ -141,7 +141,7 @@ void object_make_standard(struct object *object)
     struct arena *arena = &object->worker->arena;
     struct standard *standard = arena_alloc(arena, sizeof *standard);
     *standard =
-        (struct standard){.file = object->file, .offset = object->offset, .faulty = object->faulty};
+        (struct standard){.file = object->file , .faulty = object->faulty};
     for (enum key key = 0; key < KEY_COUNT; key++) {
         struct value value = object->values[key];
         if (!value.text)

@@ -6,6 +6,7 @@
 #include "core/terms.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     RULE_KEYS_MAX = 1024,
@@ -28,8 +29,11 @@ static const char *scalar_text(struct object *object, const json_t *json)
     struct arena *scratch = &object->worker->scratch;
     if (json_is_integer(json))
         return arena_format(scratch, "%" JSON_INTEGER_FORMAT, json_integer_value(json));
-    if (json_is_real(json))
-        return arena_format(scratch, "%.15g", json_real_value(json));
+    if (json_is_real(json)) {
+        double real = json_real_value(json);
+        const char *brief = arena_format(scratch, "%.15g", real);
+        return strtod(brief, NULL) == real ? brief : arena_format(scratch, "%.17g", real);
+    }
     if (json_is_boolean(json))
         return json_is_true(json) ? "true" : "false";
     return json_string_value(json);

@@ -1,4 +1,5 @@
 /* Listing the folders and files of the trees. */
+#include "core/cpu_identity.h"
 #include "core/limits.h"
 #include "core/span.h"
 #include "load/stages.h"
@@ -31,10 +32,15 @@ static bool is_utf8(const char *text)
     return string != NULL;
 }
 
+bool arch_is_named(const char *folder, const char *typed)
+{
+    return strcmp(folder, typed) == 0 || strcmp(folder, pmt_arch_canonical(typed)) == 0;
+}
+
 static bool is_selected_arch(const struct load *load, const char *name)
 {
     for (size_t at = 0; at < load->options.archs.count; at++)
-        if (strcmp(load->options.archs.names[at], name) == 0)
+        if (arch_is_named(name, load->options.archs.names[at]))
             return true;
     return !load->options.archs.count || strcmp(name, "common") == 0;
 }

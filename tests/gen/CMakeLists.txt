@@ -1,6 +1,7 @@
-foreach(area forms faults mapfiles trees command limits machine linux schema guide)
+foreach(area forms faults mapfiles trees command machine linux schema guide)
   pmutab_python_test(gen.${area} test_${area}.py)
 endforeach()
+pmutab_python_test(gen.limits test_limits.py LABELS slow)
 
 if(PMUTAB_PROGRAMS)
   add_executable(print-keys print_keys.c)

@@ -54,6 +54,7 @@ class Values(TreeCase):
                 ('UMask', 1.5, 'number'), ('UMask', True, 'number'), ('UMask', [1], 'array'),
                 ('UMask', '0x', 'number'), ('UMask', '1 2', 'number'), ('UMask', '1,zz', 'zz'),
                 ('UMask', '0x1' + '0' * 16, '64 bits'), ('UMask', 1e30, 'number'),
+                ('UMask', 123456789012345.6, 'number'),
                 ('ExtSel', hex(1 << 56), '56 bits'), ('UMaskExt', hex(1 << 56), '56 bits'),
                 ('SampleAfterValue', '2,000,003', 'separators'), ('Invert', '2', 'flag'),
                 ('PerPkg', 'maybe', 'flag'), ('MSRIndex', '0x123', '0x1a6'),

@@ -41,6 +41,18 @@ class Limits(TreeCase):
             self.assertLess(len(found), 20001)
             self.assertIn('error', [fault['severity'] for fault in found])
 
+    def test_repeats(self):
+        found = self.faults(chip([metric('m', '1')] * 5000))
+        self.assertEqual([fault['kind'] for fault in found], ['repeated-metric'] * 2000 + ['limit'])
+
+    def test_totals(self):
+        for content, copies, word in [('[' + ' ' * (60 << 20) + ']', 9, '512 MiB'),
+                                      (json.dumps([event()] * 100000), 16, '1500000')]:
+            tree = self.tree(chip(content))
+            for number in range(1, copies):
+                (tree / f'acme/chip/{number}.json').symlink_to('core.json')
+            self.assertIn(word, self.faults(tree)[0]['message'])
+
     def test_text_that_standards_multiply(self):
         users = [{'ArchStdEvent': 'S', 'EventName': f'e{number}'} for number in range(1100)]
         found = self.faults(chip(users, std=[event('S', BriefDescription='x' * 65000)]))

@@ -30,6 +30,9 @@ class Forms(TreeCase):
             'title with a comma': 'Our CPUs, as of today\n' + plain,
             'capitals': plain.replace(HEADER, HEADER.upper()).replace('core', 'Core'),
             'no type': plain.replace(',core', ''),
+            'no version': plain.replace('Version,', '').replace('v1,', ''),
+            'other headings': plain.replace('Family-model', 'Chip').replace('EventType', 'Kind'),
+            'empty column': plain.replace(',', ',,'),
             'moved columns': 'Filename,Notes,EventType,Family-model,Version\n'
                              'v/chip/,x,core,A-1,v1\nv/chip,,core,A-2,v1\n',
         }

@@ -87,6 +87,7 @@ class Selection(TreeCase):
     def test_architectures_and_models(self):
         for options, wanted in [
                 ('--arch x86', 'intel zen3 zen4'), ('--arch common', ''),
+                ('--arch aarch64', 'a53 ddr'),
                 ('--arch arm64,x86', 'intel zen3 zen4 a53 ddr'),
                 ('--arch all --model all', 'intel zen3 zen4 a53 ddr'),
                 ('--model intel --model arm/a53', 'intel a53 ddr'), ('--model a53', 'a53 ddr'),
