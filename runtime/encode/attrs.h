@@ -62,6 +62,7 @@ struct pmt_attr {
 
     /* The encoder's own */
     const struct pmt_pmu_alias *alias; /* the sysfs event; NULL if none */
+    uint64_t named_fields;             /* pmt_field_mark of each field that a term set */
     uint32_t order[3];                 /* sort keys, while groups are formed */
 };
 

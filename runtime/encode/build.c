@@ -135,6 +135,7 @@ static pmutab_status set_typed_field(struct builder *builder, struct pmt_term *t
         typed->bits[field->word] &= ~field->mask;
     typed->bits[field->word] |= bits;
     typed->masks[field->word] |= field->mask;
+    builder->attr->named_fields |= pmt_field_mark(field);
     return PMUTAB_OK;
 }
 
@@ -243,6 +244,7 @@ static pmutab_status apply_own_term(struct builder *builder, struct pmt_term *te
         return PMUTAB_OK;
     PMT_TRY(field_bits(builder, term, field, &bits));
     builder->own.bits[field->word] |= bits;
+    attr->named_fields |= pmt_field_mark(field);
     return PMUTAB_OK;
 }
 

@@ -82,6 +82,26 @@ static pmutab_status check_config(const struct pmt_encoder *encoder, const struc
     return PMUTAB_OK;
 }
 
+/* Also writes the typed CPUs in ascending order. */
+static pmutab_status check_cpus(const struct pmt_encoder *encoder, struct pmt_attr *attr)
+{
+    const struct pmt_target *target = attr->target;
+    bool bound =
+        *target->cpus && (target->limits & PMT_LISTED_CPUS_ONLY || target->flags & PMT_ATTR_CORE);
+    struct pmt_cpu_list list = {0};
+    int stray = -1;
+    PMT_TRY(pmt_cpu_list_parse(attr->cpus, &list, encoder->error));
+    for (size_t at = 0; bound && stray < 0 && at < list.count; at++)
+        stray = pmt_cpu_list_find(&target->pmu->cpus, list.cpus[at]) < 0 ? list.cpus[at] : -1;
+    pmt_cpu_list_text(&list, (char *)attr->cpus, strlen(attr->cpus) + 1);
+    pmt_cpu_list_free(&list);
+    if (stray >= 0)
+        return pmt_encode_fail(encoder, PMUTAB_ERROR_RANGE, pmt_typed_span(encoder, attr),
+                               "%s counts on CPUs %s, and not on CPU %d", target->name,
+                               target->cpus, stray);
+    return PMUTAB_OK;
+}
+
 static bool is_in(const struct pmt_config_class *class, uint64_t config)
 {
     return class->mask && (config & class->mask) == class->config;
@@ -91,9 +111,15 @@ static pmutab_status check_leadership(struct pmt_encoder *encoder, struct pmt_at
 {
     const struct pmt_target *target = attr->target;
     const struct perf_event_attr *fields = &attr->attr.fields;
+    const struct pmt_pmu_alias *leader = NULL;
     bool member = is_in(&target->member, fields->config);
     if (!member && !is_in(&target->leader, fields->config))
         return PMUTAB_OK;
+    /* Older CPUs have ordinary events with these codes, and list no such leader. */
+    pmutab_status status = pmt_pmu_find_alias(target->pmu, target->leader_name,
+                                              strlen(target->leader_name), &leader, encoder->error);
+    if (status != PMUTAB_OK)
+        return pmt_optional(status);
     if (fields->config & ~(target->leader.mask | target->ignored_bits) || fields->config1 ||
         fields->config2)
         return refuse(encoder, attr,
@@ -110,6 +136,8 @@ pmutab_status pmt_check_attr(struct pmt_encoder *encoder, struct pmt_attr *attr)
 {
     if (attr->problem || attr->flags & PMT_ATTR_TOOL)
         return PMUTAB_OK;
+    if (attr->cpus != attr->target->cpus)
+        PMT_TRY(check_cpus(encoder, attr));
     PMT_TRY(check_excludes(encoder, attr));
     PMT_TRY(check_sampling(encoder, attr));
     if (attr->flags & PMT_ATTR_SYSTEM_WIDE && encoder->flags & PMUTAB_ENCODE_PER_TASK)

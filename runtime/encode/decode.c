@@ -36,6 +36,19 @@ static bool may_add(const struct pmt_attr *candidate, const struct pmt_pmu_forma
            !pmt_target_lists(target, PMT_RULE_MASK_FIELDS, name);
 }
 
+/* Of rival uses of a further register, the widest says least about what the bits mean. */
+static bool has_wider_rival(const struct pmt_attr *candidate, const struct pmt_bit_field *field)
+{
+    const struct pmt_pmu_format *rival = NULL;
+    for (size_t at = 0;
+         field->word && pmt_target_format_at(candidate->target, at, &rival, NULL) == PMUTAB_OK;
+         at++)
+        if (rival->field.word == field->word && rival->field.mask != field->mask &&
+            !(field->mask & ~rival->field.mask) && may_add(candidate, rival))
+            return true;
+    return false;
+}
+
 /* The bits that say which event is meant, as opposed to how it is filtered. */
 static pmutab_status code_differs(const struct pmt_attr *a, const struct pmt_attr *b, bool *differs)
 {
@@ -69,7 +82,8 @@ static pmutab_status find_terms(const struct decoder *decoder, const struct pmt_
          !differs && any && used < TERMS_SIZE &&
          (status = pmt_target_format_at(wanted->target, at, &format, NULL)) == PMUTAB_OK;
          at++) {
-        if (!(differences[format->field.word] & format->field.mask) || !may_add(candidate, format))
+        if (!(differences[format->field.word] & format->field.mask) ||
+            !may_add(candidate, format) || has_wider_rival(candidate, &format->field))
             continue;
         uint64_t value = pmt_attr_field(wanted, &format->field);
         used += pmt_format(terms + used, TERMS_SIZE - used,

@@ -71,6 +71,12 @@ static inline unsigned pmt_config_place(unsigned word)
     return places[word];
 }
 
+/* Fields may share a mark, which only makes an explanation longer. */
+static inline uint64_t pmt_field_mark(const struct pmt_bit_field *field)
+{
+    return UINT64_C(1) << ((field->mask + field->word) * UINT64_C(0x9e3779b97f4a7c15) >> 58);
+}
+
 static inline uint64_t pmt_attr_field(const struct pmt_attr *attr,
                                       const struct pmt_bit_field *field)
 {
@@ -139,9 +145,9 @@ pmutab_status pmt_apply_tool_term(struct pmt_encoder *encoder, struct pmt_attr *
                                   const struct pmt_term *term);
 const char *pmt_tool_term_name(int which); /* from 1; NULL after the last */
 
-/* Narrows an attr to one CPU. */
-pmutab_status pmt_set_cpu(struct pmt_encoder *encoder, struct pmt_attr *attr, uint64_t cpu,
-                          struct pmt_span word);
+/* Narrows an attr to a list of CPUs, or adds them to those that were typed before. */
+pmutab_status pmt_add_cpus(struct pmt_encoder *encoder, struct pmt_attr *attr, struct pmt_span cpus,
+                           struct pmt_span word);
 
 /* The syntaxes. Each takes one event off the front of `rest`. */
 

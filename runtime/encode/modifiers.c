@@ -80,6 +80,21 @@ static pmutab_status offer_sampling(struct walk *walk)
     return PMUTAB_OK;
 }
 
+/* Past the first word, fields that overlap are rival uses of one register: an event that sets ldlat
+ * has no offcore_rsp. */
+static uint64_t value_of(const struct pmt_attr *attr, const struct pmt_bit_field *field)
+{
+    const struct pmt_pmu_format *rival = NULL;
+    uint64_t value = pmt_attr_field(attr, field);
+    if (!value || !field->word || attr->named_fields & pmt_field_mark(field))
+        return value;
+    for (size_t at = 0; pmt_target_format_at(attr->target, at, &rival, NULL) == PMUTAB_OK; at++)
+        if (rival->field.word == field->word && rival->field.mask & field->mask &&
+            attr->named_fields & pmt_field_mark(&rival->field))
+            return 0;
+    return value;
+}
+
 static pmutab_status offer_field(struct walk *walk, struct pmt_span name,
                                  const struct pmt_pmu_format *format)
 {
@@ -88,7 +103,7 @@ static pmutab_status offer_field(struct walk *walk, struct pmt_span name,
     struct modifier modifier = {.name = name,
                                 .format = format,
                                 .most = pmt_target_field_max(target, format),
-                                .value = pmt_attr_field(attr, &format->field)};
+                                .value = value_of(attr, &format->field)};
     bool fixed = attr->flags & (PMT_ATTR_NEEDS_LEADER | PMT_ATTR_IS_LEADER);
     if (fixed && !modifier.value &&
         (format->field.word || format->field.mask & ~target->leader.mask))

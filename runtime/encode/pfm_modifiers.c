@@ -108,7 +108,11 @@ static pmutab_status set_common(struct settings *settings, const struct pmt_term
     if (is_given(settings, PERIOD) && is_given(settings, FREQ))
         return pmt_encode_fail(encoder, PMUTAB_ERROR_SYNTAX, pmt_term_span(word),
                                "give either period or freq, not both");
-    return which == CPU ? pmt_set_cpu(encoder, settings->attr, value, word->value) : PMUTAB_OK;
+    if (which != CPU)
+        return PMUTAB_OK;
+    char cpu[sizeof "32767"];
+    pmt_format(cpu, sizeof cpu, "%d", (int)value);
+    return pmt_add_cpus(encoder, settings->attr, pmt_span_of(cpu), word->value);
 }
 
 static pmutab_status set_field(struct settings *settings, const struct pmt_term *word,
@@ -134,6 +138,7 @@ static pmutab_status set_field(struct settings *settings, const struct pmt_term 
     pmt_bit_field_pack(field, value, &bits);
     *config = (*config & ~field->mask) | bits;
     settings->typed_masks[field->word] |= field->mask;
+    attr->named_fields |= pmt_field_mark(field);
     return PMUTAB_OK;
 }
 
@@ -205,9 +210,11 @@ static pmutab_status set_word(struct settings *settings, const struct pmt_term *
                               const struct pmt_pmu_format **format)
 {
     uint64_t ignored = 0;
-    for (int which = 0; which < COMMON_COUNT; which++)
-        if (pmt_lower(word->name.text[0]) == commons[which].name[0] &&
-            pmt_span_alike(word->name, pmt_span_of(commons[which].name)))
+    char first = pmt_lower(word->name.text[0]);
+    size_t length = word->name.length;
+    for (int which = 0; length < sizeof commons->name && which < COMMON_COUNT; which++)
+        if (commons[which].name[0] == first && !commons[which].name[length] &&
+            pmt_ncasecmp(word->name.text, commons[which].name, length) == 0)
             return set_common(settings, word, (enum common)which);
     PMT_TRY(pmt_optional(find_field(settings, word, format)));
     if (*format)

@@ -1,6 +1,7 @@
 #include "encode/rules.h"
 
 #include "core/db.h"
+#include "core/grow.h"
 #include "core/limits.h"
 
 #include <stdlib.h>
@@ -46,14 +47,8 @@ static bool add_entry(struct rulebook *book, const pmutab_record *record)
         else
             low = middle + 1;
     }
-    if (book->count == book->capacity) {
-        size_t capacity = book->capacity ? book->capacity * 2 : 32;
-        struct entry *grown = realloc(book->entries, capacity * sizeof *grown);
-        if (!grown)
-            return false;
-        book->entries = grown;
-        book->capacity = capacity;
-    }
+    if (!PMT_GROW(book->entries, book->count, book->capacity))
+        return false;
     char *kept = strdup(name);
     if (!kept)
         return false;
@@ -184,6 +179,12 @@ static pmutab_status test_line(const pmutab_machine *machine,
     return holds ? PMUTAB_OK : PMUTAB_ERROR_NOT_FOUND;
 }
 
+/* These only stand in for sysfs, so a PMU that exists does not pay for unpacking them. */
+static bool is_format_rule(const struct entry *entry)
+{
+    return strncmp(entry->name, "format-", strlen("format-")) == 0;
+}
+
 static bool is_for(const struct entry *entry, const char *name)
 {
     if (!name)
@@ -202,7 +203,7 @@ pmutab_status pmt_rules_next(const pmutab_machine *machine, const struct pmt_rul
         return pmt_fail_memory(error);
     while (!cursor->rule && cursor->next < book->count) {
         const struct entry *entry = &book->entries[cursor->next++];
-        if (!is_for(entry, subject->name))
+        if (!is_for(entry, subject->name) || (subject->pmu && is_format_rule(entry)))
             continue;
         const struct pmt_rule *rule = get_rule(entry);
         if (!rule)

@@ -1,7 +1,6 @@
 /* The terms that perf defines for every PMU. */
+#include "core/ranges.h"
 #include "encode/encoder.h"
-
-#include <inttypes.h>
 
 enum {
     NAME = 1,
@@ -60,34 +59,47 @@ const char *pmt_tool_term_name(int which)
     return which < FIRST_REFUSED ? names[which] : NULL;
 }
 
-pmutab_status pmt_set_cpu(struct pmt_encoder *encoder, struct pmt_attr *attr, uint64_t cpu,
-                          struct pmt_span word)
+pmutab_status pmt_add_cpus(struct pmt_encoder *encoder, struct pmt_attr *attr, struct pmt_span cpus,
+                           struct pmt_span word)
 {
-    const struct pmt_target *target = attr->target;
-    struct pmt_cpu_list list = {0};
-    bool listed_only = target->limits & PMT_LISTED_CPUS_ONLY || target->flags & PMT_ATTR_CORE;
-    if (listed_only && *target->cpus && pmt_cpu_list_find(&target->pmu->cpus, (int)cpu) < 0)
-        return pmt_encode_fail(encoder, PMUTAB_ERROR_RANGE, word,
-                               "%s counts on CPUs %s, and not on CPU %" PRIu64, target->name,
-                               target->cpus, cpu);
-
-    /* The term may be repeated, to give several CPUs. */
-    char more[sizeof ",32767"];
-    bool first = attr->cpus == target->cpus;
-    pmt_format(more, sizeof more, first ? "%" PRIu64 : ",%" PRIu64, cpu);
-    char *text =
-        pmt_attrs_keep(encoder->list, pmt_span_of(first ? "" : attr->cpus), pmt_span_of(more));
-    if (!text)
-        return pmt_fail_memory(encoder->error);
-    if (strlen(text) > PMT_TYPED_CPUS_MAX)
+    static const char room[PMT_TYPED_CPUS_MAX] = "";
+    if (attr->cpus == attr->target->cpus) {
+        attr->cpus = pmt_attrs_keep(encoder->list, cpus, (struct pmt_span){room, sizeof room});
+        return attr->cpus ? PMUTAB_OK : pmt_fail_memory(encoder->error);
+    }
+    char *end = strchr(attr->cpus, '\0');
+    if ((size_t)(end - attr->cpus) + 1 + cpus.length > PMT_TYPED_CPUS_MAX)
         return pmt_encode_fail(encoder, PMUTAB_ERROR_LIMIT, word,
-                               "the list of an event's typed CPUs may have at most %d bytes",
+                               "an event's cpu= terms may make a list of at most %d bytes",
                                PMT_TYPED_CPUS_MAX);
-    PMT_TRY(pmt_cpu_list_parse(text, &list, encoder->error));
-    pmt_cpu_list_text(&list, text, strlen(text) + 1);
-    pmt_cpu_list_free(&list);
-    attr->cpus = text;
+    *end = ',';
+    pmt_copy_text(end + 1, cpus.length + 1, cpus.text, cpus.length);
     return PMUTAB_OK;
+}
+
+/* A number, a range, or a PMU whose CPUs are meant. */
+static pmutab_status set_cpus(struct pmt_encoder *encoder, struct pmt_attr *attr,
+                              const struct pmt_term *term)
+{
+    struct pmt_span value = term->value;
+    const struct pmt_target *target = NULL;
+    const pmutab_pmu *pmu = NULL;
+    const char *at = value.text;
+    struct pmt_range range;
+    if (at && pmt_range_read(&at, pmt_span_end(value), PMT_CPU_MAX, &range) &&
+        at == pmt_span_end(value))
+        return pmt_add_cpus(encoder, attr, value, value);
+    if (value.text)
+        PMT_TRY(pmt_optional(pmt_machine_find_pmu(encoder->machine, value.text, value.length, &pmu,
+                                                  encoder->error)));
+    if (!pmu)
+        return pmt_encode_fail(encoder, PMUTAB_ERROR_NOT_FOUND, pmt_term_span(term),
+                               "cpu= takes a CPU from 0 to %d, a range such as 0-3, or the name of "
+                               "one of this machine's PMUs",
+                               PMT_CPU_MAX);
+    PMT_TRY(pmt_target_of(encoder->machine, pmu, &target, encoder->error));
+    return *target->cpus ? pmt_add_cpus(encoder, attr, pmt_span_of(target->cpus), value)
+                         : PMUTAB_OK;
 }
 
 static pmutab_status set_name(struct pmt_encoder *encoder, struct pmt_attr *attr, int which,
@@ -109,8 +121,6 @@ static uint64_t most_of(int which)
     case PERIOD:
     case FREQ:
         return INT64_MAX;
-    case CPU:
-        return PMT_CPU_MAX;
     case MAX_STACK:
         return UINT16_MAX;
     case AUX_SAMPLE_SIZE:
@@ -137,6 +147,8 @@ pmutab_status pmt_apply_tool_term(struct pmt_encoder *encoder, struct pmt_attr *
                                names[which]);
     if (which == NAME || which == METRIC_ID)
         return set_name(encoder, attr, which, term);
+    if (which == CPU)
+        return set_cpus(encoder, attr, term);
     PMT_TRY(pmt_term_number(encoder, term, 0, most_of(which), &value));
     switch (which) {
     case PERIOD:
@@ -147,8 +159,6 @@ pmutab_status pmt_apply_tool_term(struct pmt_encoder *encoder, struct pmt_attr *
     case PERCORE:
         attr->flags = value ? attr->flags | PMT_ATTR_PER_CORE : attr->flags & ~PMT_ATTR_PER_CORE;
         break;
-    case CPU:
-        return pmt_set_cpu(encoder, attr, value, term->value);
     case INHERIT:
     case NO_INHERIT:
         fields->inherit = value == (which == INHERIT);

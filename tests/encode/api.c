@@ -113,8 +113,8 @@ static void test_modifiers(void)
                     "u=0/1 k=1/1 mg=0/1 mh=1/1 pinned=0/1 excl=0/1 precise=0/3 "
                     "period=0/7fffffffffffffff freq=9/7fffffffffffffff e=0/1 i=0/1 c=2/ff t=0/1 "
                     "intx=0/1 intxcp=0/1 any=0/1 cmask=2/ff edge=0/1 event=205/ff "
-                    "frontend=3/ffffff in_tx=0/1 in_tx_cp=0/1 inv=0/1 ldlat=3/ffff "
-                    "offcore_rsp=3/ffffffffffffffff pc=0/1 umask=1/ff");
+                    "frontend=0/ffffff in_tx=0/1 in_tx_cp=0/1 inv=0/1 ldlat=3/ffff "
+                    "offcore_rsp=0/ffffffffffffffff pc=0/1 umask=1/ff");
     check_modifiers("duration_time", 0, "");
 }
 
@@ -148,6 +148,7 @@ static void test_limits(void)
     check_limit("cs", ",cs", PMT_ATTRS_MAX - 1, "", 0);
     check_limit("{cs", ",cs", PMT_GROUP_MAX - 1, "}", 0);
     check_limit("cpu/r1", " ", PMT_TERMS_MAX - 2, "/", 0);
+    check_limit("cs/cpu=1", ",cpu=1", PMT_TYPED_CPUS_MAX / 2, "/", 0);
     check_limit("cycles", ":u", PMT_PFM_WORDS_MAX, "", PMUTAB_ENCODE_PFM_SYNTAX);
 }
 

@@ -58,6 +58,8 @@ class Decode(Case):
     def test_further_terms(self):
         self.assertEqual(self.names(SKX, '0x28402c4'),
                          ['cpu/br_inst_retired.near_call,cmask=2,edge=1,inv=1/'])
+        self.assertEqual(self.names(SKX, 'event=0xb7,umask=1,config1=0x18001'),
+                         ['cpu/offcore_response,offcore_rsp=0x18001/'])
         self.assertIn('cpu/mem-loads,ldlat=0x21/', self.names(SKX, 'event=0xcd,umask=1,ldlat=33'))
 
     def test_no_match(self):

@@ -111,7 +111,9 @@ class Terms(EncodingCase):
                     {'inherit': True, 'write_backward': True, 'sample_type': 4,
                      'sample_max_stack': 3, 'cpus': '2'})
         self.refuse(SKX, 'cycles/call-graph=fp/', 'call-graph', 'perf record')
-        self.refuse('alderlake', 'cpu_atom/cycles,cpu=1/', '1', '4-7')
+        self.expect('alderlake', 'msr/tsc,cpu=cpu_atom,cpu=1-3/', {'cpus': '1-7'})
+        self.refuse('alderlake', 'cpu_atom/cycles,cpu=1/', 'cpu_atom/cycles,cpu=1/', '4-7')
+        self.refuse(SKX, 'msr/tsc,cpu=cpu_atom/', 'cpu=cpu_atom', 'PMU')
 
     def test_parameters(self):
         where = self.extend(SKX, {f'{DEVICES}/cpu/events/open': 'event=1,umask=?,cmask=?\n'})

@@ -99,7 +99,7 @@ class QualcommL2(EncodingCase):
     def test_one_cpu_for_each_cluster(self):
         self.expect('centriq', 'l2cache_0/tlbi/', {'cpus': '0,2', 'system_wide': True})
         self.expect('centriq', 'l2cache_0/tlbi,cpu=2/', {'cpus': '2'})
-        self.refuse('centriq', 'l2cache_0/tlbi,cpu=1/', '1', '0,2')
+        self.refuse('centriq', 'l2cache_0/tlbi,cpu=1/', 'l2cache_0/tlbi,cpu=1/', '0,2')
 
 
 if __name__ == '__main__':
