@@ -39,7 +39,7 @@ static void refuse(struct reading *reading, const char *kind, size_t offset, con
 static bool add_within(struct worker *worker, _Atomic size_t *total, size_t amount, size_t limit,
                        const char *fault)
 {
-    size_t sum = *total += amount;
+    size_t sum = atomic_fetch_add(total, amount) + amount;
     if (sum > limit && sum - amount <= limit)
         diagnose(&worker->diagnostics, SEVERITY_ERROR, "limit", (struct place){0}, "%s", fault);
     return sum <= limit;

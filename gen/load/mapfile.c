@@ -45,8 +45,8 @@ static enum column heading_column(const char *heading)
 
 /* A column that the header does not name is where it usually is, if that place has an unknown
  * heading; else it is absent, and reads as an empty cell. */
-static void place_columns(struct mapfile *mapfile, const struct csv_row *header, const size_t *cells,
-                          unsigned named)
+static void place_columns(struct mapfile *mapfile, const struct csv_row *header,
+                          const size_t *cells, unsigned named)
 {
     for (enum column column = 0; column < COLUMN_COUNT; column++) {
         const char *heading = header->cells[column].text;

@@ -12,6 +12,7 @@
 #include "parallel.h"
 #include "source.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 /* Every list here grows in the same way. */
@@ -21,8 +22,9 @@
         size_t count;                                                                              \
         size_t capacity;                                                                           \
     }
-#define LIST_ADD(list, item) \
-    ((list).items = must_reserve((list).items, &(list).capacity, (list).count + 1, sizeof(__typeof__(*(list).items))), \
+#define LIST_ADD(list, item)                                                                       \
+    ((list).items = must_reserve((list).items, &(list).capacity, (list).count + 1,                 \
+                                 sizeof(__typeof__(*(list).items))),                               \
      (list).items[(list).count++] = (item))
 
 enum {
@@ -121,7 +123,7 @@ struct row {
 /* What one thread works with. */
 struct worker {
     struct arena arena;   /* lives as long as the load */
-    struct arena texts; /* of files */
+    struct arena texts;   /* of files */
     struct arena scratch; /* for one object */
     struct diagnostics diagnostics;
     struct pmt_formula formula;
@@ -136,7 +138,7 @@ struct worker {
 struct shared {
     struct memo long_members;
     _Atomic size_t objects;
-    _Atomic size_t text; /* bytes of JSON */
+    _Atomic size_t text;      /* bytes of JSON */
     _Atomic size_t inherited; /* bytes that ArchStdEvent has brought in */
 };
 

@@ -79,7 +79,8 @@ static bool claim_key(struct object *object, size_t key, size_t offset)
 }
 
 /* A known key has no escapes, so it needs no decoding. */
-static const char *read_key(const struct object *object, struct json_walk *walk, struct place *place)
+static const char *read_key(const struct object *object, struct json_walk *walk,
+                            struct place *place)
 {
     const char *start = walk->source->text + walk->offset;
     const char *end = *start == '"' ? strchr(start + 1, '"') : NULL;
@@ -131,7 +132,8 @@ static void remember(struct object *object, struct map_key text, enum key key)
     struct value value = object->values[key];
     if (value.text)
         value.text = arena_text(&worker->arena, value.text, strlen(value.text));
-    struct member *member = arena_copy(&worker->arena, &(struct member){key, value}, sizeof *member);
+    struct member *member =
+        arena_copy(&worker->arena, &(struct member){key, value}, sizeof *member);
     if (text.length <= SHORT_MEMBER)
         *map_slot(&worker->short_members, text) = member;
     else

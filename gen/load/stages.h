@@ -7,9 +7,9 @@
 enum {
     FOLDER_DEPTH_MAX = 16,
     TREE_ENTRIES_MAX = 200000, /* files and folders in all the trees */
-    OBJECTS_MAX = 1500000, /* in all the trees */
-    TEXT_MAX = 512 << 20, /* bytes in all their JSON files */
-    FILE_ERRORS_MAX = 5000, /* after so many, the rest of a file is not read */
+    OBJECTS_MAX = 1500000,     /* in all the trees */
+    TEXT_MAX = 512 << 20,      /* bytes in all their JSON files */
+    FILE_ERRORS_MAX = 5000,    /* after so many, the rest of a file is not read */
     ARCH_ROWS_MAX = 4096,
     INHERITED_MAX = 64 << 20 /* bytes that ArchStdEvent brings in, in all */
 };

@@ -90,7 +90,8 @@ void object_complete(struct object *object)
     bool own_code = false;
     for (enum key key = KEY_CONFIG_CODE; key <= KEY_EVENT_CODE; key++)
         own_code |= object->values[key].text != NULL;
-    if ((object->load->shared->inherited += standard->size) > INHERITED_MAX) {
+    if (atomic_fetch_add(&object->load->shared->inherited, standard->size) + standard->size >
+        INHERITED_MAX) {
         object_fault(object, SEVERITY_ERROR, "limit", KEY_ARCH_STD_EVENT,
                      "ArchStdEvent has brought in more text than the limit of 64 MiB");
         return;
@@ -133,15 +134,15 @@ static void add_standard(struct object *object, enum key key, struct standard *s
                  "repeated-standard", key, "the standard name '%.255s' is defined twice; keep one",
                  name);
     diagnose_related(&object->worker->diagnostics,
- (struct place){&first->file->source, first->name_offsets[key], 1}, "first defined here");
+                     (struct place){&first->file->source, first->name_offsets[key], 1},
+                     "first defined here");
 }
 
 void object_make_standard(struct object *object)
 {
     struct arena *arena = &object->worker->arena;
     struct standard *standard = arena_alloc(arena, sizeof *standard);
-    *standard =
-        (struct standard){.file = object->file , .faulty = object->faulty};
+    *standard = (struct standard){.file = object->file, .faulty = object->faulty};
     for (enum key key = 0; key < KEY_COUNT; key++) {
         struct value value = object->values[key];
         if (!value.text)

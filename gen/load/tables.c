@@ -45,7 +45,8 @@ static void check_selection(const struct load *load, const char *name, bool arch
     pmt_suggest_start(&near, name, strlen(name));
     for (size_t at = 0; at < load->folders.count; at++) {
         const struct folder *folder = load->folders.items[at];
-        if (arch ? !folder->parent && arch_is_named(folder->name, name) : folder->table && has_part(folder->name, name))
+        if (arch ? !folder->parent && arch_is_named(folder->name, name)
+                 : folder->table && has_part(folder->name, name))
             return;
         if (!arch && folder->parent)
             pmt_suggest_offer(&near, strrchr(folder->name, '/') + 1);
