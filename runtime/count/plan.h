@@ -35,6 +35,7 @@ struct pmt_part {
     int leader;   /* the part that leads it as it was encoded, which may be itself */
     int identity; /* the first part with the same attr */
     int slot;     /* -1 if it is not opened */
+    int position; /* within its typed group, where the same attr may stand twice; else 0 */
     bool wanted;  /* it needs a slot */
 };
 

@@ -3,6 +3,7 @@
 
 #include "core/grow.h"
 #include "core/try.h"
+#include "metric/builder.h"
 #include "core/text.h"
 
 #include <string.h>
@@ -123,11 +124,17 @@ static bool is_confined(const pmutab_plan *plan, const struct pmt_part *part)
     return false;
 }
 
+/* Letter case matters only in modifiers. */
+static bool names_agree(const char *a, const char *b)
+{
+    return pmt_casecmp(a, b) == 0 && strcmp(pmt_event_modifiers(a), pmt_event_modifiers(b)) == 0;
+}
+
 static int find_event(const pmutab_plan *plan, const char *name)
 {
     for (size_t i = 0; i < plan->event_count; i++) {
         const struct pmt_event *event = &plan->events[i];
-        if (strcmp(event->name, name) != 0)
+        if (!names_agree(event->name, name))
             continue;
         if (!event->listed)
             return (int)i;

@@ -84,6 +84,7 @@ static pmutab_status draft_typed_groups(struct planner *planner, int *leaders)
             }
         }
         part->slot = *draft - 1;
+        part->position = (int)planner->drafts[part->slot].count;
         PMT_TRY(add_member(planner, part->slot, part->identity));
     }
     return PMUTAB_OK;

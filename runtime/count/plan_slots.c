@@ -85,10 +85,10 @@ static pmutab_status add_group(pmutab_plan *plan, const struct pmt_draft *draft,
     return PMUTAB_OK;
 }
 
-static int slot_in(const pmutab_plan *plan, const struct pmt_draft *drafts, int draft, int part)
+static int slot_in(const pmutab_plan *plan, const struct pmt_draft *drafts, int draft, int part, int position)
 {
     return plan->groups[drafts[draft].group].first_slot +
-           pmt_draft_find(&drafts[draft], plan->parts[part].identity);
+           (position ? position : pmt_draft_find(&drafts[draft], plan->parts[part].identity));
 }
 
 struct ranking {
@@ -144,9 +144,9 @@ pmutab_status pmt_plan_lay_out(pmutab_plan *plan, struct pmt_draft *drafts, size
 
     for (size_t i = 0; i < plan->part_count; i++)
         if (plan->parts[i].slot >= 0)
-            plan->parts[i].slot = slot_in(plan, drafts, plan->parts[i].slot, (int)i);
+            plan->parts[i].slot = slot_in(plan, drafts, plan->parts[i].slot, (int)i, plan->parts[i].position);
     for (size_t i = 0; i < plan->binding_count; i++)
         plan->bindings[i].slot =
-            slot_in(plan, drafts, plan->bindings[i].slot, plan->bindings[i].part);
+            slot_in(plan, drafts, plan->bindings[i].slot, plan->bindings[i].part, 0);
     return PMUTAB_OK;
 }

@@ -72,6 +72,7 @@ int main(void)
 
     measure(machine, "thread", "inst_retired", "ipc", PMUTAB_TARGET_THREAD, 10000000);
     measure(machine, "cpus", "instructions", "instructions_per_cycle", PMUTAB_TARGET_CPUS, 10000000);
+    measure(machine, "own", NULL, "per_round = inst_retired / 5e6", PMUTAB_TARGET_PROCESS, 5000000);
     measure(machine, "crowd",
             "{inst_retired,inst_retired,inst_retired,inst_retired,inst_retired,inst_retired,"
             "inst_retired,inst_retired,inst_retired},L1-icache-prefetches",

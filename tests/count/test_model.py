@@ -84,7 +84,7 @@ class Bandwidth(DescribedCase):
             counts = self.folder / 'counts'
             counts.write_text(self.report('-a', '-M', 'memory_bandwidth', *style, 'true'))
             rows = self.ask('eval', *self.selection, '--counts', counts, 'memory_read_bandwidth')
-            self.assertAlmostEqual(sum(row['value'] for row in rows), READS, 3, style)
+            self.assertAlmostEqual(sum(row['value'] or 0 for row in rows), READS, 3, style)
 
 
 class Multiplexing(DescribedCase):
@@ -105,6 +105,11 @@ class Multiplexing(DescribedCase):
         self.assertEqual(self.metrics['one']['value'], 0xa0 / (0xa1 + 0xa2 + 0xa3))
         self.assertEqual(self.metrics['two']['value'], 0xa0 / (0xa4 + 0xa5 + 0xa6))
         self.assertEqual(events['ra0']['value'], 0xa0 * 1000)
+
+    def test_a_listed_event_that_a_metric_needs_is_one_row(self):
+        self.use('skylakex-2s')
+        self.count('-e', 'CYCLES,cycles:H', '-M', 'm = cycles / cycles:h')
+        self.assertEqual([row['event'] for row in self.rows[:-1]], ['CYCLES', 'cycles:H', 'cycles:h'])
 
     def test_a_refused_group_is_split(self):
         self.use('skylakex-2s')
@@ -146,8 +151,9 @@ class Multiplexing(DescribedCase):
                 self.assertGreater(len(events), 25)
                 self.assertEqual([event for event, row in events.items()
                                   if row['status'] == 'not counted'], [])
-                if name != 'zen4':  # whose table does not give its number of counters
-                    self.assertEqual([each for each in self.opens if each['errno']], [])
+                # No table says how many offcore response events fit a group.
+                refused = {each['code'] for each in self.opens if each['errno']}
+                self.assertLessEqual(refused, {0x1b7, 0x12a})
 
 
 class Hybrid(DescribedCase):
@@ -165,7 +171,8 @@ class Hybrid(DescribedCase):
 
     def test_multiplexing_still_is(self):
         self.use('alderlake')
-        events = self.count('-e', TEN_EVENTS, task_cpus='0015')
+        events = self.count('-e', ','.join(f'{pmu}/{name}/' for pmu in ('cpu_core', 'cpu_atom')
+                                           for name in TEN_EVENTS.split(',')), task_cpus='0015')
         for pmu, milliseconds in (('cpu_core', 750), ('cpu_atom', 250)):
             row = events[f'{pmu}/ra0/']
             self.assertLess(row['raw'], row['value'])

@@ -24,11 +24,11 @@ SKYLAKE = {
         event('inst_retired.any', 0, 'Fixed counter 0', UMask='0x1'),
         event('cpu_clk_unhalted.thread', 0, 'Fixed counter 1', UMask='0x2'),
         event('cpu_clk_unhalted.thread_any', 0, 'Fixed counter 1', UMask='0x2', AnyThread='1'),
-        event('ref', 0, 'Fixed counter 2', UMask='0x3')],
+        event('tsc_like', 0, 'Fixed counter 2', UMask='0x3')],
     'x86/chip/metrics.json': [
         metric('ab', 'a / b'), metric('bc', 'b / c'), metric('abcd', 'a + b + c + d'),
         metric('aefg', 'a + e + f + g'), metric('five', 'a + b + c + d + e'),
-        metric('with_fixed', 'abcd + inst_retired.any + ref'),
+        metric('with_fixed', 'abcd + inst_retired.any + tsc_like'),
         metric('with_cycles', 'abcd + cpu_clk_unhalted.thread'),
         metric('with_any', 'abcd + cpu_clk_unhalted.thread_any'),
         metric('with_generic', 'abcd + cycles + instructions'),
@@ -80,7 +80,7 @@ class Groups(DescribedCase):
         self.assertEqual(self.groups('-M', 'abcd,aefg'), [list('abcd'), list('aefg')])
         self.assertEqual(self.groups('-e', '{a,b,g}', '-M', 'ab'), [list('abg')])
         self.assertEqual(self.groups('-e', '{a,b}', '-M', 'bc'), [list('ab'), list('bc')])
-        self.assertEqual(self.groups('-e', 'a:u', '-M', 'ab'), [list('ab'), ['a:u']])
+        self.assertEqual(self.groups('-e', 'a:u', '-M', 'ab'), [['a:u'], list('ab')])
 
     def test_a_threshold_does_not_crowd_the_group(self):
         self.assertEqual(self.groups('-M', 'guarded'), [list('abcd'), ['e']])

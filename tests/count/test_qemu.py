@@ -64,10 +64,12 @@ class NeoverseN1(Case):
             self.assertAlmostEqual(raw / 40e6, 1, delta=0.01)
             # With shift=0 an instruction takes a nanosecond, and the cycle counter runs at 1 GHz.
             self.assertAlmostEqual(float(found(title, 'metric')[0][0]), 1, delta=0.01)
+        self.assertAlmostEqual(float(found('own', 'metric')[0][0]), 4, delta=0.04)
 
         # Nine events do not fit six counters: the group is split, and they take turns.
         self.assertIn('split', ' '.join(word for note in found('crowd', 'note') for word in note))
         self.assertEqual(len(found('crowd', 'inst_retired')), 9)
+        self.assertGreater(len({row[1] for row in found('crowd', 'inst_retired')}), 1)
         for row in found('crowd', 'inst_retired'):
             status, raw, scaled, enabled, running = map(int, row)
             self.assertEqual(status, 0)
