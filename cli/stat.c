@@ -57,8 +57,10 @@ static void warn_of_starving(struct session *session)
 
 static bool report(struct session *session)
 {
-    static void (*const printers[])(FILE *, const struct tally *) = {
-        [STAT_TEXT] = stat_report_text, [STAT_CSV] = stat_report_csv, [STAT_JSON] = stat_report_json};
+    static void (*const printers[])(FILE *,
+                                    const struct tally *) = {[STAT_TEXT] = stat_report_text,
+                                                             [STAT_CSV] = stat_report_csv,
+                                                             [STAT_JSON] = stat_report_json};
     warn_of_starving(session);
     printers[session->job->format](session->out, &session->tally);
     session->tally.reports++;
@@ -99,8 +101,9 @@ static bool count(struct session *session, pmutab_counters *counters)
     if (!succeeded(pmutab_counters_start(counters, &error), &error) ||
         !workload_release(workload) || !empty_output(session))
         return false;
-    while (workload_wait(workload, interval ? start + ((stat_now() - start) / interval + 1) * interval
-                                            : STAT_NEVER)) {
+    while (workload_wait(workload, interval
+                                       ? start + ((stat_now() - start) / interval + 1) * interval
+                                       : STAT_NEVER)) {
         if (session->tally.reports + 1 == job->interval_count)
             break;
         int64_t now = stat_now();
@@ -113,8 +116,10 @@ static bool count(struct session *session, pmutab_counters *counters)
     int64_t end = stat_now();
     if (!succeeded(pmutab_counters_stop(counters, &error), &error))
         return false;
+    if (workload->signal && session->tally.elapsed.count) /* a cut run would spoil the means */
+        return true;
     add_reading(session, counters, start, end);
-    if (job->command && !job->interval && !workload->child) {
+    if (job->target == PMUTAB_TARGET_COMMAND && !job->interval && !workload->child) {
         series_add(&session->tally.user, seconds(workload->usage.ru_utime));
         series_add(&session->tally.system, seconds(workload->usage.ru_stime));
     }

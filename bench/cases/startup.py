@@ -27,8 +27,8 @@ def compare(bench: Bench, name: str, peer: Program, note: str) -> Result:
     """The two take turns, so that both meet the same noise; each side's figure is its median."""
     report = bench.scratch / 'startup.report'
     rounds = [(milliseconds(bench.cli, report), milliseconds(peer, report)) for _ in range(ROUNDS)]
-    ours, theirs = map(statistics.median, zip(*rounds))
-    return Result(name, ours, theirs, 'ms', note)
+    return Result(name, statistics.median(ours for ours, _ in rounds),
+                  statistics.median(theirs for _, theirs in rounds), 'ms', note)
 
 
 def run(bench: Bench) -> Iterator[Result]:

@@ -84,8 +84,9 @@ static bool imply_metrics(struct stat_job *job, const pmutab_machine *machine,
 pmutab_plan *stat_job_plan(struct stat_job *job, const pmutab_machine *machine)
 {
     if (!job->events && !job->metric_count) {
-        job->events = cli_format(
-            "%s,%s", job->target == PMUTAB_TARGET_CPUS ? "cpu-clock" : "task-clock", default_events);
+        job->events =
+            cli_format("%s,%s", job->target == PMUTAB_TARGET_CPUS ? "cpu-clock" : "task-clock",
+                       default_events);
         stat_job_add_metric(job, cli_format("%s", default_metrics));
         job->metrics_are_implied = true;
     }

@@ -91,9 +91,9 @@ static void print_metric(FILE *out, const struct tally *tally, const struct tall
         print_number(out, result->value * pmutab_metric_scale(report.metrics, metric), 2);
     else
         fprintf(out, "%*s", VALUE_WIDTH, "<no value>");
-    int padding =
-        print_unit_and_name(out, width, pmutab_metric_string(report.metrics, metric, PMUTAB_METRIC_UNIT),
-                            tally_metric_label(tally, metric));
+    int padding = print_unit_and_name(
+        out, width, pmutab_metric_string(report.metrics, metric, PMUTAB_METRIC_UNIT),
+        tally_metric_label(tally, metric));
     char reason[METRIC_REASON_SIZE];
     if (result->threshold == PMUTAB_THRESHOLD_CROSSED)
         fprintf(out, "%*s  # past its threshold", padding, "");

@@ -81,12 +81,12 @@ static void add_row(struct tally *tally, const struct tally_scope *scope, int ev
     if ((tally->row_count & (tally->row_count + 1)) == 0)
         tally->rows =
             cli_need(reallocarray(tally->rows, 2 * tally->row_count + 1, sizeof *tally->rows));
-    tally->rows[tally->row_count++] =
-        (struct tally_row){.scope = scope,
-                           .event = event,
-                           .pmu = pmu,
-                           .name = pmu ? name_on_pmu(tally->job, name, pmu) : cli_format("%s", name),
-                           .unit = pmutab_plan_event_string(tally->plan, event, PMUTAB_EVENT_UNIT)};
+    tally->rows[tally->row_count++] = (struct tally_row){
+        .scope = scope,
+        .event = event,
+        .pmu = pmu,
+        .name = pmu ? name_on_pmu(tally->job, name, pmu) : cli_format("%s", name),
+        .unit = pmutab_plan_event_string(tally->plan, event, PMUTAB_EVENT_UNIT)};
 }
 
 static bool field_is(const pmutab_plan *plan, int event, pmutab_event_field field, const char *text)
@@ -94,14 +94,22 @@ static bool field_is(const pmutab_plan *plan, int event, pmutab_event_field fiel
     return strcmp(pmutab_plan_event_string(plan, event, field), text) == 0;
 }
 
+/* CSV alone has no other way to give the time that a metric needs. */
+static bool is_time_shown_otherwise(const struct tally *tally, int event)
+{
+    return tally->job->format != STAT_CSV &&
+           (tally->job->format == STAT_TEXT || tally->job->metrics_are_implied) &&
+           field_is(tally->plan, event, PMUTAB_EVENT_ORIGIN, "metric") &&
+           field_is(tally->plan, event, PMUTAB_EVENT_NAME, "duration_time");
+}
+
 static void add_rows(struct tally *tally, const struct tally_scope *scope, int event)
 {
     const pmutab_plan *plan = tally->plan;
-    /* That leaves out duration_time, which the other formats give as the time elapsed. */
-    if (tally->job->metrics_are_implied && tally->job->format != STAT_CSV &&
-        !field_is(plan, event, PMUTAB_EVENT_ORIGIN, "list"))
+    if (is_time_shown_otherwise(tally, event))
         return;
-    if (!field_is(plan, event, PMUTAB_EVENT_KIND, "core") || !pmutab_plan_event_pmu(plan, event, 1)) {
+    if (!field_is(plan, event, PMUTAB_EVENT_KIND, "core") ||
+        !pmutab_plan_event_pmu(plan, event, 1)) {
         add_row(tally, scope, event, NULL);
         return;
     }

@@ -70,8 +70,9 @@ const char *pmutab_plan_event_string(const pmutab_plan *plan, int event, pmutab_
 /* The PMUs that an event is summed over, numbered from 0; NULL past the last. */
 const char *pmutab_plan_event_pmu(const pmutab_plan *plan, int event, int index);
 
-/* What will be opened, in order. There may be nothing. PMUTAB_ATTR_CPUS is where, and is absent for
- * a task. PMUTAB_ATTR_EVENT is the first of the plan's events that the attr serves. */
+/* What will be opened, in order. There may be nothing. PMUTAB_ATTR_CPUS is where; absent means
+ * wherever the task runs. PMUTAB_ATTR_EVENT is the first of the plan's events that the attr serves.
+ */
 const pmutab_attrs *pmutab_plan_attrs(const pmutab_plan *plan);
 
 /* NULL if the options named none. */
@@ -121,7 +122,7 @@ typedef struct pmutab_scope {
 } pmutab_scope;
 
 typedef enum pmutab_count_status {
-    PMUTAB_COUNT_OK = 0,       /* the count may be 0 */
+    PMUTAB_COUNT_OK = 0,            /* the count may be 0 */
     PMUTAB_COUNT_NOT_COUNTED = 1,   /* it never ran, or permission or descriptors were lacking */
     PMUTAB_COUNT_NOT_SUPPORTED = 2, /* this machine cannot count it for this target */
 } pmutab_count_status;

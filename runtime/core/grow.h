@@ -7,7 +7,8 @@
 /* Makes room for one more item. False, with nothing changed, if memory ran out. */
 #define PMT_GROW(items, count, capacity)                                                           \
     ((count) < (capacity) ||                                                                       \
-     ((items) = pmt_grown(items, &(capacity), sizeof(__typeof__(*(items)))), (count) < (capacity)))
+     ((items) = pmt_grown(items, &(capacity), sizeof(__typeof__(*(items)))),                       \
+      (count) < (capacity)))
 
 static inline void *pmt_grown(void *items, size_t *capacity, size_t item_size)
 {

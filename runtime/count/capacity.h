@@ -11,10 +11,10 @@ enum {
 /* Sets of counters are bit masks, with the general counters from bit 0 and fixed ones from 32. */
 struct pmt_capacity {
     const struct pmt_target *target;
-    bool known;       /* else `general` is a guess that is safe on most PMUs */
-    bool has_fixed;   /* cycles and instructions have counters of their own */
-    bool watchdog;    /* the NMI watchdog counts cycles on it */
-    uint64_t general; /* counters that take an event with no list of its own */
+    bool known;          /* else `general` is a guess that is safe on most PMUs */
+    bool has_fixed;      /* cycles and instructions have counters of their own */
+    bool watchdog;       /* the NMI watchdog counts cycles on it */
+    uint64_t general;    /* counters that take an event with no list of its own */
     uint64_t configs[2]; /* of cycles and instructions as raw events; 0 if unknown */
 };
 

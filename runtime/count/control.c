@@ -26,8 +26,8 @@ static pmutab_status switch_slots(const pmutab_counters *counters, bool enable, 
 {
     for (size_t i = 0; i < counters->plan->slots.count; i++)
         if (counters->slots[i].leader == (int)i)
-            PMT_TRY(
-                switch_cells(counters->slots[i].cells, counters->slots[i].cell_count, enable, error));
+            PMT_TRY(switch_cells(counters->slots[i].cells, counters->slots[i].cell_count, enable,
+                                 error));
     return PMUTAB_OK;
 }
 
@@ -55,9 +55,10 @@ pmutab_status pmutab_counters_start(pmutab_counters *counters, pmutab_error *err
 
 pmutab_status pmutab_counters_stop(pmutab_counters *counters, pmutab_error *error)
 {
+    /* As in starting and reading, the clock comes first: every counter then lags it alike. */
+    pmt_times_advance(counters);
     PMT_TRY(switch_residences(counters, false, error));
     PMT_TRY(switch_slots(counters, false, error));
-    pmt_times_advance(counters);
     counters->started = false;
     return pmutab_counters_read(counters, 0, error);
 }

@@ -89,9 +89,9 @@ static pmutab_status allocate(pmutab_counters *counters, pmutab_error *error)
     if (!counters->slots || !counters->words)
         return pmt_fail_memory(error);
     for (size_t i = 0; i < plan->slots.count; i++) {
-        size_t places = plan->target == PMUTAB_TARGET_CPUS
-                            ? plan->groups[plan->slot_groups[i]].cpus.count
-                            : counters->threads.count;
+        size_t places = plan->groups[plan->slot_groups[i]].cpus.count;
+        if (plan->target != PMUTAB_TARGET_CPUS)
+            places = (places ? places : 1) * counters->threads.count;
         counters->slots[i].cells = pmt_cells_make(places);
         if (!counters->slots[i].cells)
             return pmt_fail_memory(error);

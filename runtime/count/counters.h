@@ -1,5 +1,5 @@
-/* Open counters. Each slot of the plan is open in several places: on its group's CPUs, or for each
- * of the target's threads. */
+/* Open counters. Each slot of the plan is open in several places: on its group's CPUs, for each of
+ * the target's threads, or both. */
 #ifndef PMT_COUNT_COUNTERS_H
 #define PMT_COUNT_COUNTERS_H
 
@@ -100,7 +100,7 @@ pmutab_status pmt_scope_copy(const pmutab_plan *plan, pmutab_scope *ours,
                              const pmutab_scope *theirs, pmutab_error *error);
 
 /* `slots` gives each part's slot; NULL for the plan's own. */
-pmutab_count pmt_counters_sum(const pmutab_counters *counters, int event, const pmutab_scope *scope,
+pmutab_count pmt_counters_sum(const pmutab_counters *counters, int index, const pmutab_scope *scope,
                               const int *slots);
 
 #endif

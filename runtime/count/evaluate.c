@@ -46,7 +46,8 @@ static bool refresh_inputs(pmutab_counters *counters, int metric, const pmutab_s
          (input = pmutab_metric_next_need(metrics, metric, PMUTAB_NEED_INPUTS, input)) >= 0;) {
         pmutab_count_status status;
         double value = read_input(counters, input, *scope, &status);
-        changed |= isnan(value) ? !isnan(counters->inputs[input]) : value != counters->inputs[input];
+        changed |=
+            isnan(value) ? !isnan(counters->inputs[input]) : value != counters->inputs[input];
         counters->inputs[input] = value;
         if (statuses && status > statuses[input])
             statuses[input] = status;
@@ -99,7 +100,8 @@ pmutab_status pmutab_counters_evaluate(pmutab_counters *counters, const pmutab_s
     pmutab_metrics_evaluate(plan->metrics, counters->inputs, results);
 
     for (size_t first = 0, end = 0; first < plan->binding_count; first = end) {
-        while (end < plan->binding_count && plan->bindings[end].metric == plan->bindings[first].metric)
+        while (end < plan->binding_count &&
+               plan->bindings[end].metric == plan->bindings[first].metric)
             end++;
         evaluate_bound(counters, plan->bindings + first, plan->bindings + end, &ours, results,
                        statuses);

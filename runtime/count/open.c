@@ -64,7 +64,10 @@ static struct place place_of(const pmutab_counters *counters, const struct pmt_g
 {
     if (counters->plan->target == PMUTAB_TARGET_CPUS)
         return (struct place){-1, group->cpus.cpus[index]};
-    return (struct place){counters->threads.cpus[index], -1};
+    if (!group->cpus.count)
+        return (struct place){counters->threads.cpus[index], -1};
+    return (struct place){counters->threads.cpus[index / group->cpus.count],
+                          group->cpus.cpus[index % group->cpus.count]};
 }
 
 static int open_relaxing(const struct pmt_attr *planned, union pmt_event_attr *attr,
@@ -152,7 +155,8 @@ static pmutab_status open_members(pmutab_counters *counters, const struct pmt_gr
         const struct pmt_open_slot *first = &counters->slots[group->first_slot];
         if (needs_leader && first->status != PMUTAB_COUNT_OK) {
             slot->status = first->status;
-            slot->reason = first->reason;
+            PMT_TRY(pmt_notes_add(&counters->notes, counters->plan->slots.items[i].name,
+                                  first->reason, &slot->reason, error));
         }
         if (slot->status != PMUTAB_COUNT_OK)
             continue;
@@ -200,10 +204,11 @@ pmutab_status pmt_counters_open_group(pmutab_counters *counters, const struct pm
                                   "may take turns; count fewer events together",
                                   NULL, error));
         if (counters->slots[i].user_only)
-            PMT_TRY(pmt_notes_add(&counters->notes, name,
-                                  "counted in user mode only; to count the kernel too, set "
-                                  "kernel.perf_event_paranoid to 1 or less, or run with CAP_PERFMON",
-                                  NULL, error));
+            PMT_TRY(
+                pmt_notes_add(&counters->notes, name,
+                              "counted in user mode only; to count the kernel too, set "
+                              "kernel.perf_event_paranoid to 1 or less, or run with CAP_PERFMON",
+                              NULL, error));
     }
     return PMUTAB_OK;
 }
@@ -218,16 +223,16 @@ static pmutab_status open_residence(pmutab_counters *counters, const pmutab_pmu 
         return pmt_fail_memory(error);
     residence->cpu_count = pmu->cpus.count;
     for (size_t i = 0; i < count; i++) {
-        struct perf_event_attr attr = {
-            .type = PERF_TYPE_SOFTWARE,
-            .size = PERF_ATTR_SIZE_VER0,
-            .config = PERF_COUNT_SW_DUMMY,
-            .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
-            .disabled = 1,
-            .inherit = model->inherit,
-            .enable_on_exec = model->enable_on_exec,
-            .exclude_kernel = 1,
-            .exclude_hv = 1};
+        struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
+                                       .size = PERF_ATTR_SIZE_VER0,
+                                       .config = PERF_COUNT_SW_DUMMY,
+                                       .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
+                                                      PERF_FORMAT_TOTAL_TIME_RUNNING,
+                                       .disabled = 1,
+                                       .inherit = model->inherit,
+                                       .enable_on_exec = model->enable_on_exec,
+                                       .exclude_kernel = 1,
+                                       .exclude_hv = 1};
         int result = pmt_perf_open(&attr, counters->threads.cpus[i / pmu->cpus.count],
                                    pmu->cpus.cpus[i % pmu->cpus.count], -1);
         if (result >= 0) {

@@ -42,7 +42,7 @@ struct pmt_part {
 struct pmt_group {
     int first_slot;
     int slot_count;
-    struct pmt_cpu_list cpus; /* empty for a task */
+    struct pmt_cpu_list cpus; /* for a task, empty unless a cpu= term names some */
     int core_type;            /* for a task on a hybrid chip, an index into core_types; else -1 */
 };
 
@@ -91,11 +91,18 @@ struct pmutab_plan {
     struct pmt_names cpu_texts;
 };
 
+/* Whether an attr with a cpu= term can count a task's time on those CPUs. With a hardware counter,
+ * time spent elsewhere could not be told from multiplexing. */
+static inline bool pmt_attr_follows_task_on_cpus(const struct pmt_attr *attr)
+{
+    return *attr->cpus && (attr->flags & PMT_ATTR_ANY_GROUP) && attr->group < 0;
+}
+
 /* plan_cpus.c */
 
 pmutab_status pmt_plan_choose_cpus(pmutab_plan *plan, const char *text, pmutab_error *error);
 
-/* The CPUs on which to open an attr, for PMUTAB_TARGET_CPUS. There may be none. */
+/* The CPUs on which to open an attr. There may be none. */
 pmutab_status pmt_plan_attr_cpus(const pmutab_plan *plan, const struct pmt_attr *attr,
                                  struct pmt_cpu_list *cpus, pmutab_error *error);
 
@@ -129,13 +136,14 @@ struct pmt_draft {
     int group;  /* that it became */
 };
 
-/* Lays the drafts out as groups and slots, in the order of their events. Until then, each `slot` of a part or a binding holds the
- * number of a draft. */
+/* Lays the drafts out as groups and slots, in the order of their events. Until then, each `slot` of
+ * a part or a binding holds the number of a draft. */
 pmutab_status pmt_plan_lay_out(pmutab_plan *plan, struct pmt_draft *drafts, size_t count,
                                pmutab_error *error);
 
 /* The member whose PMU decides where a group can run: the first that names CPUs. */
-const struct pmt_attr *pmt_draft_deciding_attr(const pmutab_plan *plan, const struct pmt_draft *draft);
+const struct pmt_attr *pmt_draft_deciding_attr(const pmutab_plan *plan,
+                                               const struct pmt_draft *draft);
 
 static inline int pmt_draft_find(const struct pmt_draft *draft, int identity)
 {

@@ -118,6 +118,8 @@ pmutab_status pmt_plan_attr_cpus(const pmutab_plan *plan, const struct pmt_attr 
     if (!*attr->cpus)
         return copy_cpus(&plan->cpus, cpus, error);
     PMT_TRY(pmt_cpu_list_parse(attr->cpus, cpus, error));
+    if (plan->target != PMUTAB_TARGET_CPUS)
+        return PMUTAB_OK;
     bool *marks = calloc(cpus->count + 1, sizeof *marks);
     if (!marks) {
         pmt_cpu_list_free(cpus);

@@ -2,9 +2,9 @@
 #include "count/plan.h"
 
 #include "core/grow.h"
+#include "core/text.h"
 #include "core/try.h"
 #include "metric/builder.h"
-#include "core/text.h"
 
 #include <string.h>
 
@@ -65,8 +65,9 @@ static pmutab_status add_sorted(pmutab_plan *plan, const pmutab_attrs *attrs,
     for (size_t i = 0; i < attrs->count; i++) {
         const struct pmt_attr *attr = sorted[i];
         const struct pmt_attr *previous = i && sorted[i - 1]->event >= 0 ? sorted[i - 1] : NULL;
-        bool continues = previous && (name || (previous->event == attr->event &&
-                                               strcmp(previous->name, attr->name) == 0));
+        bool continues =
+            previous &&
+            (name || (previous->event == attr->event && strcmp(previous->name, attr->name) == 0));
         if (attr->event >= 0 && !continues)
             PMT_TRY(add_event(plan, name ? name : attr->name, !name, error));
         parts[attr - attrs->items] = (int)plan->part_count;
@@ -218,7 +219,7 @@ static pmutab_status settle_for_task(pmutab_plan *plan, struct pmt_event *event,
     for (int i = 0; i < event->part_count; i++) {
         struct pmt_part *part = &plan->parts[event->first_part + i];
         bool needs_cpus = part->attr.flags & PMT_ATTR_SYSTEM_WIDE;
-        if (!needs_cpus && *part->attr.cpus)
+        if (!needs_cpus && *part->attr.cpus && !pmt_attr_follows_task_on_cpus(&part->attr))
             PMT_TRY(is_narrowed(plan, &part->attr, &needs_cpus, error));
         if (needs_cpus)
             return refuse(plan, event,

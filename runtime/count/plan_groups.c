@@ -75,7 +75,7 @@ static pmutab_status draft_typed_groups(struct planner *planner, int *leaders)
         if (!part->wanted || part == leader || part->event < 0 || !plan->events[part->event].listed)
             continue;
         int *draft = &leaders[part->leader];
-        if (!*draft) {
+        if (!planner->draft_count || !*draft) {
             PMT_TRY(add_draft(planner, true));
             *draft = (int)planner->draft_count;
             if (leader->wanted) {

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const struct pmt_attr *pmt_draft_deciding_attr(const pmutab_plan *plan, const struct pmt_draft *draft)
+const struct pmt_attr *pmt_draft_deciding_attr(const pmutab_plan *plan,
+                                               const struct pmt_draft *draft)
 {
     for (size_t i = 0; i < draft->count; i++)
         if (*plan->parts[draft->members[i]].attr.cpus)
@@ -54,8 +55,9 @@ static void set_counting_fields(const pmutab_plan *plan, bool leads, size_t grou
                           (leads && group_size > 1 ? PERF_FORMAT_GROUP : 0);
     fields->disabled = leads;
     fields->enable_on_exec = leads && plan->target == PMUTAB_TARGET_COMMAND;
-    fields->inherit = !(plan->flags & PMUTAB_PLAN_NO_INHERIT) &&
-                      (plan->target == PMUTAB_TARGET_PROCESS || plan->target == PMUTAB_TARGET_COMMAND);
+    fields->inherit =
+        !(plan->flags & PMUTAB_PLAN_NO_INHERIT) &&
+        (plan->target == PMUTAB_TARGET_PROCESS || plan->target == PMUTAB_TARGET_COMMAND);
 }
 
 static pmutab_status add_group(pmutab_plan *plan, const struct pmt_draft *draft,
@@ -65,10 +67,11 @@ static pmutab_status add_group(pmutab_plan *plan, const struct pmt_draft *draft,
     *group = (struct pmt_group){
         .first_slot = (int)plan->slots.count, .slot_count = (int)draft->count, .core_type = -1};
     const char *cpus = "";
-    if (plan->target == PMUTAB_TARGET_CPUS)
-        PMT_TRY(place_on_cpus(plan, pmt_draft_deciding_attr(plan, draft), group, &cpus, error));
+    const struct pmt_attr *deciding = pmt_draft_deciding_attr(plan, draft);
+    if (plan->target == PMUTAB_TARGET_CPUS || pmt_attr_follows_task_on_cpus(deciding))
+        PMT_TRY(place_on_cpus(plan, deciding, group, &cpus, error));
     else
-        PMT_TRY(place_on_core_type(plan, pmt_draft_deciding_attr(plan, draft), group, error));
+        PMT_TRY(place_on_core_type(plan, deciding, group, error));
 
     for (size_t i = 0; i < draft->count; i++) {
         const struct pmt_part *part = &plan->parts[draft->members[i]];
@@ -85,7 +88,8 @@ static pmutab_status add_group(pmutab_plan *plan, const struct pmt_draft *draft,
     return PMUTAB_OK;
 }
 
-static int slot_in(const pmutab_plan *plan, const struct pmt_draft *drafts, int draft, int part, int position)
+static int slot_in(const pmutab_plan *plan, const struct pmt_draft *drafts, int draft, int part,
+                   int position)
 {
     return plan->groups[drafts[draft].group].first_slot +
            (position ? position : pmt_draft_find(&drafts[draft], plan->parts[part].identity));
@@ -144,7 +148,8 @@ pmutab_status pmt_plan_lay_out(pmutab_plan *plan, struct pmt_draft *drafts, size
 
     for (size_t i = 0; i < plan->part_count; i++)
         if (plan->parts[i].slot >= 0)
-            plan->parts[i].slot = slot_in(plan, drafts, plan->parts[i].slot, (int)i, plan->parts[i].position);
+            plan->parts[i].slot =
+                slot_in(plan, drafts, plan->parts[i].slot, (int)i, plan->parts[i].position);
     for (size_t i = 0; i < plan->binding_count; i++)
         plan->bindings[i].slot =
             slot_in(plan, drafts, plan->bindings[i].slot, plan->bindings[i].part, 0);

@@ -82,10 +82,12 @@ static void lose(pmutab_count *count, pmutab_count_status status, const char *re
 static const char starved[] =
     "it never got a counter; count fewer events together, or set kernel.nmi_watchdog to 0";
 
-/* The kernel's enabled time includes the time that a task spent on other types of core. */
+/* The kernel's enabled time includes the time that a task spent on other CPUs. */
 static uint64_t time_enabled(const pmutab_counters *counters, const struct pmt_group *group,
                              size_t place, const struct pmt_reading *reading)
 {
+    if (counters->plan->target != PMUTAB_TARGET_CPUS && group->cpus.count)
+        return reading->running;
     if (group->core_type < 0 || reading->enabled <= reading->running)
         return reading->enabled;
     const struct pmt_residence *residence = &counters->residences[group->core_type];

@@ -21,7 +21,8 @@ static void loop(uint64_t rounds)
     __asm__ volatile("1: nop; nop; subs %0, %0, #1; b.ne 1b" : "+r"(rounds) : : "cc");
 }
 
-static void print_counts(const char *title, const pmutab_plan *plan, const pmutab_counters *counters)
+static void print_counts(const char *title, const pmutab_plan *plan,
+                         const pmutab_counters *counters)
 {
     for (int i = 0; i < pmutab_plan_event_count(plan); i++) {
         pmutab_count count = {.size = sizeof count};
@@ -38,8 +39,10 @@ static void measure(const pmutab_machine *machine, const char *title, const char
                     const char *metric, pmutab_target target, uint64_t rounds)
 {
     pmutab_error error;
-    pmutab_plan_options options = {
-        .size = sizeof options, .metrics = &metric, .metric_count = metric != NULL, .target = target};
+    pmutab_plan_options options = {.size = sizeof options,
+                                   .metrics = &metric,
+                                   .metric_count = metric != NULL,
+                                   .target = target};
     pmutab_plan *plan = pmutab_plan_prepare(machine, events, &options, &error);
     pmutab_counters *counters = plan ? pmutab_counters_open(plan, NULL, 0, &error) : NULL;
     if (!counters)
@@ -71,7 +74,8 @@ int main(void)
     printf("\n@ machine table %s\n", table);
 
     measure(machine, "thread", "inst_retired", "ipc", PMUTAB_TARGET_THREAD, 10000000);
-    measure(machine, "cpus", "instructions", "instructions_per_cycle", PMUTAB_TARGET_CPUS, 10000000);
+    measure(machine, "cpus", "instructions", "instructions_per_cycle", PMUTAB_TARGET_CPUS,
+            10000000);
     measure(machine, "own", NULL, "per_round = inst_retired / 5e6", PMUTAB_TARGET_PROCESS, 5000000);
     measure(machine, "crowd",
             "{inst_retired,inst_retired,inst_retired,inst_retired,inst_retired,inst_retired,"

@@ -175,7 +175,8 @@ static void test_tsc(void)
     double ticks = (double)(__builtin_ia32_rdtsc() - start);
     clock_gettime(CLOCK_MONOTONIC, &to);
     stop();
-    double nanoseconds = (double)(to.tv_sec - from.tv_sec) * 1e9 + (double)(to.tv_nsec - from.tv_nsec);
+    double nanoseconds =
+        (double)(to.tv_sec - from.tv_sec) * 1e9 + (double)(to.tv_nsec - from.tv_nsec);
     CHECK_WITHIN(get(0).value / (double)get(1).raw / (ticks / nanoseconds), 0.97, 1.03);
 #endif
 }

@@ -38,7 +38,8 @@ class Bandwidth(DescribedCase):
 
     def test_each_socket(self):
         self.use('skylakex-2s')
-        self.assertEqual([(row['socket'], row['scaled']) for row in self.intervals('--per-socket')[:4]],
+        self.assertEqual([(row['socket'], row['scaled'])
+                          for row in self.intervals('--per-socket')[:4]],
                          [(0, SOCKET_0_READS), (0, SOCKET_0_READS / 2),
                           (1, 2 * SOCKET_0_READS), (1, SOCKET_0_READS)])
         self.assertEqual({row['cpu'] for row in self.intervals('-A')}, {0, 2})
@@ -56,7 +57,8 @@ class Bandwidth(DescribedCase):
     def test_only_the_multiplexed_controller_is_scaled(self):
         self.use('skylakex-2s')
         crowd = ','.join(f'uncore_imc_2/event={code}/' for code in range(16, 22))
-        reads = self.count('-a', '-e', crowd, '-M', 'memory_bandwidth')['uncore_imc/cas_count_read/']
+        reads = self.count('-a', '-e', crowd, '-M',
+                           'memory_bandwidth')['uncore_imc/cas_count_read/']
         self.assertEqual(self.metrics['memory_read_bandwidth']['scaled'], READS)
         self.assertEqual((reads['running'], reads['enabled']), (11e9, 12e9))
         self.assertEqual(reads['raw'], reads['scaled'] - 9 * 1024 * 500)
@@ -95,7 +97,8 @@ class Multiplexing(DescribedCase):
             self.assertEqual((row['raw'], row['value']), (int(name[1:], 16) * 400,
                                                           int(name[1:], 16) * 1000))
         self.assertRegex(self.report('-e', TEN_EVENTS, 'true'), r'160,000 +ra0 +\(40\.00%\)')
-        self.assertIn('160000,,ra0,400000000,40.00,,\n', self.report('-x,', '-e', TEN_EVENTS, 'true'))
+        self.assertIn('160000,,ra0,400000000,40.00,,\n',
+                      self.report('-x,', '-e', TEN_EVENTS, 'true'))
 
     def test_each_metric_is_read_from_its_own_group(self):
         """The two groups take turns, and the second's turns are three times as busy."""
@@ -109,7 +112,8 @@ class Multiplexing(DescribedCase):
     def test_a_listed_event_that_a_metric_needs_is_one_row(self):
         self.use('skylakex-2s')
         self.count('-e', 'CYCLES,cycles:H', '-M', 'm = cycles / cycles:h')
-        self.assertEqual([row['event'] for row in self.rows[:-1]], ['CYCLES', 'cycles:H', 'cycles:h'])
+        self.assertEqual([row['event'] for row in self.rows[:-1]],
+                         ['CYCLES', 'cycles:H', 'cycles:h'])
 
     def test_a_refused_group_is_split(self):
         self.use('skylakex-2s')
@@ -178,6 +182,12 @@ class Hybrid(DescribedCase):
             self.assertLess(row['raw'], row['value'])
             self.assertEqual(row['value'], 0xa0 * milliseconds)
 
+    def test_an_event_for_some_cpus_follows_the_task_there(self):
+        self.use('alderlake')
+        events = self.count('-e', 'msr/tsc,cpu=5/,task-clock/cpu=0,cpu=1/,cpu_core/cycles,cpu=1/',
+                            task_cpus='0015')
+        self.assertEqual([row['value'] for row in events.values()], [250e6, 750, None])
+
     def test_big_little(self):
         self.use('biglittle')
         events = self.count('-e', 'cycles', task_cpus='0015')
@@ -208,7 +218,8 @@ class Hybrid(DescribedCase):
             for cpus, wanted in (('0015', 4750 / 2750), ('0', 2)):
                 counts = self.folder / 'counts'
                 counts.write_text(self.report(style, 'true', task_cpus=cpus))
-                rows = self.ask('eval', *self.selection, '--counts', counts, 'instructions_per_cycle')
+                rows = self.ask('eval', *self.selection, '--counts', counts,
+                                'instructions_per_cycle')
                 self.assertAlmostEqual(rows[0]['value'], wanted, msg=(style, cpus))
 
 
@@ -217,7 +228,8 @@ class QualcommL2(DescribedCase):
         self.use('centriq')
         events = self.count('-a', '-e', '{l2cache_0/cycles/,l2cache_0/tlbi/}')
         self.assertEqual([row['value'] for row in events.values()], [2 * 1024e3] * 2)
-        self.assertEqual([(each['cpu'], each['errno']) for each in self.opens], [(0, 0), (2, 0)] * 2)
+        self.assertEqual([(each['cpu'], each['errno']) for each in self.opens],
+                         [(0, 0), (2, 0)] * 2)
 
     def test_events_of_one_column_take_turns(self):
         self.use('centriq')
@@ -245,13 +257,15 @@ class Refusals(DescribedCase):
 
     def test_cpus_need_more_permission(self):
         self.use('skylakex-2s')
-        self.assertEqual(self.count('-a', '-e', 'cycles', user=1)['cycles']['status'], 'not counted')
+        self.assertEqual(self.count('-a', '-e', 'cycles', user=1)['cycles']['status'],
+                         'not counted')
         self.assertIn('perf_event_paranoid is 2; set it to 0', self.warnings)
 
     def test_a_partial_sum_is_not_passed_off_as_whole(self):
         self.use('skylakex-2s')
         events = self.count('-a', '-M', 'memory_bandwidth', files=17)
-        self.assertEqual([self.metrics[f'memory_{way}_bandwidth']['value'] for way in ('read', 'write')],
+        self.assertEqual([self.metrics[f'memory_{way}_bandwidth']['value']
+                          for way in ('read', 'write')],
                          [READS, None])
         self.assertIn('too many open files', events['uncore_imc/cas_count_write/']['reason'])
 

@@ -76,7 +76,8 @@ class Groups(DescribedCase):
 
     def test_shared_events_are_opened_no_more_than_needed(self):
         self.assertEqual(self.groups('-M', 'ab,bc'), [list('abc')])
-        self.assertEqual(self.groups('-M', 'ab,never,abcd,bc', '-e', 'a,r11'), [['a', 'c', 'd', 'r11']])
+        self.assertEqual(self.groups('-M', 'ab,never,abcd,bc', '-e', 'a,r11'),
+                         [['a', 'c', 'd', 'r11']])
         self.assertEqual(self.groups('-M', 'abcd,aefg'), [list('abcd'), list('aefg')])
         self.assertEqual(self.groups('-e', '{a,b,g}', '-M', 'ab'), [list('abg')])
         self.assertEqual(self.groups('-e', '{a,b}', '-M', 'bc'), [list('ab'), list('bc')])
@@ -133,8 +134,10 @@ class Places(DescribedCase):
 
     def test_hybrid(self):
         self.use('alderlake')
-        self.assertEqual(self.places('-a', '-e', 'cycles'), [('cpu_core', '0-3'), ('cpu_atom', '4-7')])
-        self.assertEqual(self.places('-C', '5', '-e', 'cycles,cpu_core/cycles/'), [('cpu_atom', '5')])
+        self.assertEqual(self.places('-a', '-e', 'cycles'),
+                         [('cpu_core', '0-3'), ('cpu_atom', '4-7')])
+        self.assertEqual(self.places('-C', '5', '-e', 'cycles,cpu_core/cycles/'),
+                         [('cpu_atom', '5')])
         self.assertIn('none of the chosen CPUs', self.warnings)
 
     def test_uncore_events_for_a_task(self):
@@ -156,7 +159,8 @@ class Places(DescribedCase):
                             '{cycles,r1c4},duration_time', 'touch', self.folder / 'ran')
         self.assertEqual([line.split() for line in done.stdout.splitlines()],
                          ['group 1 on cpu, CPUs 0-7'.split(), ['cycles', 'type=0', 'config=0x0'],
-                          ['r1c4', 'type=4', 'config=0x1c4'], 'no counter for duration_time'.split()])
+                          ['r1c4', 'type=4', 'config=0x1c4'],
+                          'no counter for duration_time'.split()])
         self.assertFalse((self.folder / 'ran').exists())
 
     @needs_linux

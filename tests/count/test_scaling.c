@@ -25,7 +25,8 @@ int main(void)
     CHECK(pmt_scale_count(10, 1000, 300) == 33);
     CHECK(pmt_scale_count(UINT64_C(10800000000001), UINT64_C(3600000000007),
                           UINT64_C(1200000000011)) == UINT64_C(32399999999769));
-    CHECK(pmt_scale_count(UINT64_MAX - 5, UINT64_MAX, UINT64_MAX - 1) == UINT64_C(18446744073709551610));
+    CHECK(pmt_scale_count(UINT64_MAX - 5, UINT64_MAX, UINT64_MAX - 1) ==
+          UINT64_C(18446744073709551610));
     CHECK(pmt_scale_count(UINT64_MAX / 2, 3, 1) == UINT64_MAX);
     check_against_wide_integers();
     return 0;

@@ -81,11 +81,13 @@ class Counts(StatCase):
     @unittest.skipUnless(shutil.which('perf'), 'perf is not installed')
     def test_page_faults_agree_with_perf(self):
         for command in ([WORKLOAD, 'pages', '5000'], ['sh', '-c', 'ls / >/dev/null']):
-            done = subprocess.run(['perf', 'stat', '-x,', '-r', '20', '-e', 'page-faults', *command],
+            done = subprocess.run(['perf', 'stat', '-x,', '-r', '20', '-e', 'page-faults',
+                                   *command],
                                   capture_output=True, text=True)
             if done.returncode:
                 self.skipTest(f'perf does not work: {done.stderr}')
-            self.assertAlmostEqual(self.faults('-r', 20, *command) / float(done.stderr.split(',')[0]),
+            self.assertAlmostEqual(self.faults('-r', 20,
+                                               *command) / float(done.stderr.split(',')[0]),
                                    1, delta=0.03)
 
     def test_times(self):
@@ -94,10 +96,22 @@ class Counts(StatCase):
         clock = rows['task-clock']
         self.assertEqual(clock['unit'], 'msec')
         self.assertTrue(195 < clock['value'] < clock['elapsed'] * 1000 - 95, clock)
-        self.assertTrue(0.195 < clock['user'] + clock['system'] < clock['value'] / 1000 + 0.05, clock)
+        self.assertTrue(0.195 < clock['user'] + clock['system'] < clock['value'] / 1000 + 0.05,
+                        clock)
         self.assertAlmostEqual(rows['user_time']['value'] / 1e9, clock['user'], delta=0.011)
         self.assertAlmostEqual(rows['system_time']['value'] / 1e9, clock['system'], delta=0.011)
         self.assertAlmostEqual(rows['duration_time']['value'] / 1e9, clock['elapsed'], delta=0.1)
+
+    def test_an_event_for_one_cpu(self):
+        cpus = sorted(os.sched_getaffinity(0))[:2]
+        rows = self.count('-e', ','.join(f'faults/cpu={cpu}/' for cpu in cpus), WORKLOAD, 'pages',
+                          5000, preexec_fn=lambda: os.sched_setaffinity(0, cpus[:1]))
+        self.assertEqual([(row['value'] or 0) // 5000 for row in rows.values()], [1, 0][:len(cpus)])
+
+    def test_listed_events_bring_their_metrics_to_the_text(self):
+        self.assertIn('cpus_utilised', run('pmutab', 'stat', '-e', 'task-clock', 'true').stderr)
+        self.assertNotIn('cpus_utilised', run('pmutab', 'stat', '-e', 'faults', 'true').stderr)
+        self.assertEqual(list(self.count('-e', 'task-clock', 'true')), ['task-clock'])
 
     def test_default_set(self):
         rows = self.count(WORKLOAD, 'spin', 20)
@@ -267,7 +281,8 @@ class Command(StatCase):
     @unittest.skipUnless(os.geteuid() == 0 and shutil.which('setpriv') and Path(
         '/proc/sys/kernel/perf_event_paranoid').read_text() == '2\n', 'needs root, to drop it')
     def test_without_privileges(self):
-        done = subprocess.run(['setpriv', '--bounding-set=-all', BIN / 'pmutab', 'stat', '-x,', '-e',
+        done = subprocess.run(['setpriv', '--bounding-set=-all', BIN / 'pmutab', 'stat', '-x,',
+                               '-e',
                                'faults,cs:k', 'true'], capture_output=True, text=True)
         self.assertIn('faults: counted in user mode only', done.stderr)
         self.assertIn('cs:k: not permitted while kernel.perf_event_paranoid is 2', done.stderr)

@@ -16,7 +16,8 @@ enum {
 
 long model_setting(const char *name, long otherwise)
 {
-    return getenv(name) ? strtol(getenv(name), NULL, 10) : otherwise;
+    const char *text = getenv(name);
+    return text ? strtol(text, NULL, 10) : otherwise;
 }
 
 static bool read_line(const char *folder, const char *name, const char *file, char line[64])
@@ -61,6 +62,8 @@ static enum driver driver_of(const char *name)
         return GRACEMONT;
     if (strncmp(name, "armv8", 5) == 0)
         return ARM;
+    if (strcmp(name, "amd_df") == 0)
+        return AMD_FABRIC;
     if (strncmp(name, "l2cache", 7) == 0)
         return QUALCOMM_L2;
     if (strstr(name, "free_running") || strstr(name, "cstate") || strcmp(name, "power") == 0)
@@ -145,6 +148,8 @@ static uint64_t usable_counters(enum driver driver, uint64_t config)
     bool is_plain = (config & ~UINT64_C(0x200000)) == code; /* but for AnyThread */
     if (driver == FREE_RUNNING)
         return UINT64_MAX;
+    if (driver == AMD_FABRIC)
+        return 0xffff;
     if (driver == UNCORE)
         return config == 0xff ? FIXED(0) : 0xf;
     if (driver == QUALCOMM_L2)
@@ -173,7 +178,8 @@ static bool assign(const uint64_t *usable, int count, uint64_t taken)
 
 static uint64_t translate(enum driver driver, uint64_t generic)
 {
-    static const uint64_t x86[] = {CYCLES, INSTRUCTIONS, 0x4f2e, 0x412e, 0xc4, 0xc5, 0, 0, 0, 0x300};
+    static const uint64_t x86[] = {CYCLES, INSTRUCTIONS, 0x4f2e, 0x412e, 0xc4, 0xc5, 0, 0,
+                                   0,      0x300};
     static const uint64_t arm[] = {0x11, 0x8, 0x4, 0x3, 0x21, 0x10, 0, 0, 0, 0};
     return generic >= 10 ? 0 : driver == ARM ? arm[generic] : x86[generic];
 }

@@ -137,7 +137,8 @@ int pmt_perf_read(int descriptor, uint64_t *words, size_t count)
 
 static unsigned digit_now(const char *setting, const char *otherwise)
 {
-    const char *digits = getenv(setting) ? getenv(setting) : otherwise;
+    const char *digits = getenv(setting);
+    digits = digits ? digits : otherwise;
     return (unsigned)(digits[now % (long)strlen(digits)] - '0');
 }
 

@@ -28,6 +28,7 @@ enum driver {
     ZEN,
     ARM,
     UNCORE, /* this and later ones count system-wide */
+    AMD_FABRIC,
     QUALCOMM_L2,
     FREE_RUNNING,
 };
