@@ -129,7 +129,8 @@ class Places(DescribedCase):
     def test_chosen_cpus_take_the_units_that_serve_them(self):
         self.use('skylakex-2s')
         self.assertEqual(
-            self.places('-C', '7', '-e', 'cycles,uncore_imc_1/clockticks/,cstate_core/c6-residency/'),
+            self.places('-C', '7', '-e',
+                        'cycles,uncore_imc_1/clockticks/,cstate_core/c6-residency/'),
             [('cpu', '7'), ('uncore_imc_1', '2'), ('cstate_core', '3')])
 
     def test_hybrid(self):

@@ -205,7 +205,8 @@ class Reports(StatCase):
         self.assertEqual([clock[1], clock[2].removesuffix(':u'), *clock[4:]],
                          ['msec', 'task-clock', '100.00', '', ''])
         self.assertAlmostEqual(float(clock[0]), int(clock[3]) / 1e6, delta=0.05)
-        self.assertTrue(int(faults[0]) > 10 and faults[2].startswith('software/config=2,config1=0/'))
+        self.assertGreater(int(faults[0]), 10)
+        self.assertTrue(faults[2].startswith('software/config=2,config1=0/'))
         self.assertEqual(refused[0], '<not supported>')
 
     def test_eval_reads_both_formats_back(self):
