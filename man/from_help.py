@@ -75,6 +75,8 @@ def program_page(command: list[str]) -> Iterator[str]:
         yield f'.SH THE {name.upper()} COMMAND'
         for heading, lines in read_help([*command, name]).items():
             if section(heading, lines) != section(heading, overview.get(heading, [])):
+                if heading == 'Examples':
+                    yield from ('.PP', 'Examples:')
                 yield from section(heading, lines)
 
 
