@@ -28,7 +28,7 @@ static const char *name_of(const struct entry *entry)
     return entry->definition->record.text[PMUTAB_FIELD_NAME];
 }
 
-/* A metric of the same PMU and exact name; else an event; else such a metric in any case. */
+/* A metric of the same PMU and exact name; else an event; else another such metric in any case. */
 static const struct entry *metric_named(const struct search *search, const struct entry *from,
                                         const struct reference *reference)
 {
@@ -44,6 +44,8 @@ static const struct entry *metric_named(const struct search *search, const struc
                 definition_identity(scratch, PMUTAB_KIND_METRIC, pmu, reference->name));
     if (exact || names_an_event(search->known, table, reference))
         return exact;
+    if (strcmp(name_of(namesake), name_of(from)) == 0)
+        return NULL;
     return map_get(&table->by_identity,
                    definition_identity(scratch, PMUTAB_KIND_METRIC, pmu, name_of(namesake)));
 }

@@ -4,8 +4,6 @@
 #include "csv.h"
 #include "load/stages.h"
 
-#include <stdlib.h>
-
 static void add_alias(struct known *known, struct arena *arena, const char *arch, const char *pmu,
                       const char *name)
 {
@@ -30,10 +28,15 @@ static void read_aliases(struct known *known, const struct source *source, struc
     }
 }
 
-void known_read(struct known *known, const struct load *load, struct worker *worker)
+static struct known constant;
+static struct load *volatile constant_load; /* held, so that it is not taken for a leak */
+
+/* A fault in these files is left for the build, which compiles them too. */
+static void read_constant(void)
 {
-    struct diagnostics kept = worker->diagnostics;
-    worker->diagnostics = (struct diagnostics){0};
+    struct known *known = &constant;
+    struct load *load = constant_load = load_new(&(struct load_options){.no_descriptions = true});
+    struct worker *worker = &load->workers[0];
     known->arch = (struct arch){.name = "common"};
     memo_init(&known->arch.objects);
     known->folders[0] = (struct folder){"common", .arch = &known->arch};
@@ -57,8 +60,13 @@ void known_read(struct known *known, const struct load *load, struct worker *wor
     merge_table(&known->built_in, &worker->diagnostics);
     for (size_t at = 0; at < known->built_in.entries.count; at++)
         table_index_name(&known->built_in, known->built_in.entries.items[at]);
-    diagnostics_free(&worker->diagnostics);
-    worker->diagnostics = kept;
+}
+
+void known_start(struct known *known)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_constant);
+    *known = constant;
 }
 
 bool known_alias(const struct known *known, const char *arch, const char *pmu, const char *name)
@@ -72,11 +80,5 @@ bool known_alias(const struct known *known, const char *arch, const char *pmu, c
 
 void known_free(struct known *known)
 {
-    for (size_t at = 0; at < known->built_in.files.count; at++)
-        free(known->built_in.files.items[at]->entries.items);
-    table_free(&known->built_in);
     table_free(&known->common);
-    memo_free(&known->arch.objects);
-    map_free(&known->aliases);
-    free(known->alias_names.items);
 }

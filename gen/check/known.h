@@ -23,8 +23,8 @@ struct known {
     struct sysroot *sysroot; /* or NULL */
 };
 
-/* A fault in the built-in files is left for the build, which compiles them too. */
-void known_read(struct known *known, const struct load *load, struct worker *worker);
+/* Fills in the built-in part, which is read once and kept until the program ends. */
+void known_start(struct known *known);
 
 /* An empty `pmu` means any. An empty `name` asks whether the PMU's events are listed at all. */
 bool known_alias(const struct known *known, const char *arch, const char *pmu, const char *name);

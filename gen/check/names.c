@@ -98,6 +98,17 @@ static struct pmt_span unknown_part(const struct scope *scope, const struct refe
     return tracepoint || is_known(scope, "", name) ? (struct pmt_span){0} : name;
 }
 
+/* A metric's own name in another letter case means an event, never that metric. */
+static bool lacks_namesake_event(const struct scope *scope, const struct entry *metric,
+                                 const struct reference *reference)
+{
+    const char *own = metric->definition->record.text[PMUTAB_FIELD_NAME];
+    return !reference->probed && reference->folded.hash == metric->definition->folded.hash &&
+           pmt_casecmp(own, reference->name) == 0 && strcmp(own, reference->name) != 0 &&
+           map_get(&scope->table->metrics, reference->folded) == metric &&
+           !names_an_event(scope->known, scope->table, reference);
+}
+
 static void offer_table(struct pmt_suggestions *near, const struct table *table)
 {
     for (size_t at = 0; at < table->entries.count; at++) {
@@ -134,6 +145,8 @@ static void check_formula(const struct scope *scope, const struct entry *metric,
     for (size_t at = 0; references && at < references->count; at++) {
         const struct reference *reference = &references->items[at];
         struct pmt_span part = unknown_part(scope, reference);
+        if (key == KEY_METRIC_EXPR && lacks_namesake_event(scope, metric, reference))
+            part = pmt_span_of(reference->folded.bytes);
         if (!part.length)
             continue;
         if (!reports)

@@ -11,7 +11,7 @@ static void read_standards(void *context, size_t index, unsigned worker)
 {
     struct load *load = context;
     if (index == load->archs.count) {
-        known_read(load->known, load, &load->workers[worker]);
+        known_start(load->known);
         return;
     }
     struct arch *arch = load->archs.items[index];
@@ -35,17 +35,22 @@ static void merge(void *context, size_t index, unsigned worker)
     merge_table(load->tables.items[index], &load->workers[worker].diagnostics);
 }
 
-struct load *load_trees(const struct load_options *options, struct diagnostics *diagnostics)
+struct load *load_new(const struct load_options *options)
 {
     struct load *load = must_calloc(1, sizeof *load);
     load->options = *options;
     load->known = must_calloc(1, sizeof *load->known);
     load->shared = must_calloc(1, sizeof *load->shared);
     memo_init(&load->shared->long_members);
-    json_arena_setup();
     for (const struct key_info *key = key_table; key->name; key++)
         *map_slot(&load->keys, map_text_key(key->name)) = (void *)key;
+    return load;
+}
 
+struct load *load_trees(const struct load_options *options, struct diagnostics *diagnostics)
+{
+    struct load *load = load_new(options);
+    json_arena_setup();
     walk_trees(load, diagnostics);
     for (size_t at = 0; at < load->archs.count; at++)
         read_mapfiles(load, load->archs.items[at], diagnostics);

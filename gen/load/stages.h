@@ -14,6 +14,8 @@ enum {
     INHERITED_MAX = 64 << 20 /* bytes that ArchStdEvent brings in, in all */
 };
 
+struct load *load_new(const struct load_options *options);
+
 /* Lists the architectures, folders and files of every tree. */
 void walk_trees(struct load *load, struct diagnostics *diagnostics);
 

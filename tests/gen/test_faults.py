@@ -177,6 +177,9 @@ class Formulas(TreeCase):
         self.assert_fault(chip([metric('m', '1', MetricThreshold='nope > 1')]), 'warning',
                           'unknown-name', 'nope')
 
+    def test_a_metric_s_own_name_in_another_case_must_be_an_event(self):
+        self.assert_fault(chip([metric('Stalls', 'STALLS')]), 'warning', 'unknown-name', 'STALLS')
+
     def test_known_names(self):
         formulas = ['a + b.one:u + M0', 'cycles + duration_time + L1\\-dcache\\-loads + r01c2',
                     'topdown\\-retiring + TSC + power@energy\\-pkg@', 'cpu@A\\,edge@',
