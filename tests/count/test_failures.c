@@ -59,7 +59,8 @@ static void fail_each_allocation(const pmutab_machine *machine, pmutab_target ta
         double counted = count(machine, target, &error);
         if (countdown) {
             countdown = 0;
-            CHECK(nth > 50 && counted == wanted);
+            CHECK(nth > 50);
+            CHECK_NUMBER(counted, wanted);
             return;
         }
         if (counted != -1 || error.status != PMUTAB_ERROR_NO_MEMORY)

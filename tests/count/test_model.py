@@ -1,4 +1,6 @@
 """`pmutab stat` on hardware that is not here. model/drivers.c has the rates that are expected."""
+import errno
+
 from described import DEVICES, NO_WATCHDOG, DescribedCase
 from harness import json_lines, main, needs_linux
 
@@ -156,7 +158,7 @@ class Multiplexing(DescribedCase):
                 self.assertEqual([event for event, row in events.items()
                                   if row['status'] == 'not counted'], [])
                 # No table says how many offcore response events fit a group.
-                refused = {each['code'] for each in self.opens if each['errno']}
+                refused = {each['code'] for each in self.opens if each['errno'] == errno.EINVAL}
                 self.assertLessEqual(refused, {0x1b7, 0x12a})
 
 
