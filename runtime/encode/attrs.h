@@ -34,9 +34,8 @@ enum pmt_attr_flag {
     PMT_ATTR_NEEDS_LEADER = 1 << 14, /* opens only in a group led by a PMT_ATTR_IS_LEADER attr */
     PMT_ATTR_IS_LEADER = 1 << 15,    /* Intel's slots */
     PMT_ATTR_NAMED = 1 << 16,        /* `name` is from a name= term */
-    PMT_ATTR_PARAMETER = 1 << 17,    /* a `?` took its value from the options */
-    PMT_ATTR_PFM = 1 << 18,          /* typed in libpfm4's syntax */
-    PMT_ATTR_KEEP_PLACE = 1 << 19,   /* :X, it is not to be moved into a group */
+    PMT_ATTR_PFM = 1 << 17,          /* typed in libpfm4's syntax */
+    PMT_ATTR_KEEP_PLACE = 1 << 18,   /* :X, it is not to be moved into a group */
 };
 
 struct pmt_pmu_alias;

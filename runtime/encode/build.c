@@ -71,7 +71,6 @@ static pmutab_status fill_parameter(struct builder *builder, struct pmt_term *te
                                PMT_SPAN_ARGS(builder->name), PMT_SPAN_ARGS(term->name),
                                PMT_SPAN_ARGS(term->name));
     term->value = value;
-    builder->attr->flags |= PMT_ATTR_PARAMETER;
     return PMUTAB_OK;
 }
 

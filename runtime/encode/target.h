@@ -93,7 +93,7 @@ static inline pmutab_status pmt_target_format(const struct pmt_target *target, s
     size_t same = 0;
     while (known && same < name.length && known->name[same] == name.text[same])
         same++;
-    if (same == name.length && !known->name[same]) {
+    if (known && same == name.length && !known->name[same]) {
         *format = known;
         return PMUTAB_OK;
     }

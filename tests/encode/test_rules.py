@@ -59,9 +59,11 @@ class Groups(EncodingCase):
                          [slots, ('cpu', 0, 0), retiring])
         self.assertEqual(self.layout(SPR, 'topdown-retiring,cs,topdown-bad-spec,slots'),
                          [slots, retiring, bad, ('software', 3, None)])
-        self.assertEqual(self.layout(SPR, 'cs,slots'), [('software', 3, None), ('cpu', 0x400, None)])
+        self.assertEqual(self.layout(SPR, 'cs,slots'),
+                         [('software', 3, None), ('cpu', 0x400, None)])
         self.assertEqual(self.layout('alderlake', 'topdown-retiring'),
-                         [('cpu_core', 0x400, 0), ('cpu_core', 0x8000, 0), ('cpu_atom', 0xc2, None)])
+                         [('cpu_core', 0x400, 0), ('cpu_core', 0x8000, 0),
+                          ('cpu_atom', 0xc2, None)])
 
     def test_the_added_leader_counts_as_its_members_do(self):
         attrs = self.attrs(SPR, 'topdown-retiring:uD,topdown-retiring:k')

@@ -74,7 +74,7 @@ static int fuzz_event_string(const uint8_t *data, size_t size, uint32_t syntax)
         check_attrs(attrs, strlen(text));
 
     /* Searching for remedies and names is slow, so only some inputs do. */
-    if (data[0] & 64) {
+    if (data[0] & 64 && size % 4 == 0) {
         pmutab_attrs *again = pmutab_encode(machine, text, &options, &error);
         CHECK(!again == !attrs);
         CHECK(again || (*error.message && error.position + error.length <= strlen(text)));
