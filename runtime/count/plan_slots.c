@@ -35,10 +35,17 @@ static pmutab_status place_on_cpus(pmutab_plan *plan, const struct pmt_attr *att
 static pmutab_status place_on_core_type(pmutab_plan *plan, const struct pmt_attr *attr,
                                         struct pmt_group *group, pmutab_error *error)
 {
-    if (!(attr->flags & PMT_ATTR_CORE) || !*attr->cpus)
+    if (!(attr->flags & PMT_ATTR_CORE))
         return PMUTAB_OK;
     const struct pmt_pmu_set *cores = NULL;
     PMT_TRY(pmt_machine_core_pmus(plan->machine, &cores, error));
+    if (cores->count > 1 && !*attr->cpus) {
+        group->unscaled = true;
+        return pmt_notes_add(&plan->notes, attr->name,
+                             "counted on whichever type of core the kernel picks, and not scaled "
+                             "for multiplexing; name the PMU, as in PMU/EVENT/",
+                             NULL, error);
+    }
     for (size_t i = 0; cores->count > 1 && i < cores->count; i++) {
         if (strcmp(cores->pmus[i]->name, attr->pmu) == 0) {
             plan->core_types = cores;
@@ -68,7 +75,8 @@ static pmutab_status add_group(pmutab_plan *plan, const struct pmt_draft *draft,
         .first_slot = (int)plan->slots.count, .slot_count = (int)draft->count, .core_type = -1};
     const char *cpus = "";
     const struct pmt_attr *deciding = pmt_draft_deciding_attr(plan, draft);
-    if (plan->target == PMUTAB_TARGET_CPUS || pmt_attr_follows_task_on_cpus(deciding))
+    group->unscaled = plan->target != PMUTAB_TARGET_CPUS && pmt_attr_follows_task_on_cpus(deciding);
+    if (plan->target == PMUTAB_TARGET_CPUS || group->unscaled)
         PMT_TRY(place_on_cpus(plan, deciding, group, &cpus, error));
     else
         PMT_TRY(place_on_core_type(plan, deciding, group, error));

@@ -86,7 +86,7 @@ static const char starved[] =
 static uint64_t time_enabled(const pmutab_counters *counters, const struct pmt_group *group,
                              size_t place, const struct pmt_reading *reading)
 {
-    if (counters->plan->target != PMUTAB_TARGET_CPUS && group->cpus.count)
+    if (group->unscaled)
         return reading->running;
     if (group->core_type < 0 || reading->enabled <= reading->running)
         return reading->enabled;

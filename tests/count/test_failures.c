@@ -40,7 +40,7 @@ static double count(const pmutab_machine *machine, pmutab_target target, pmutab_
     pmutab_count result = {.size = sizeof result, .value = -1};
     if (counters) {
         CHECK(pmutab_counters_start(counters, error) == PMUTAB_OK);
-        model_advance(countdown ? 40 : 0);
+        model_advance(40);
         CHECK(pmutab_counters_stop(counters, error) == PMUTAB_OK);
         CHECK(pmutab_counters_get(counters, 0, NULL, &result, error) == PMUTAB_OK);
     }
@@ -50,10 +50,11 @@ static double count(const pmutab_machine *machine, pmutab_target target, pmutab_
     return result.value;
 }
 
-static void fail_each_allocation(const pmutab_machine *machine, pmutab_target target, double wanted)
+static void fail_each_allocation(const pmutab_machine *machine, pmutab_target target)
 {
     pmutab_error error;
-    count(machine, target, &error); /* the machine now remembers its files */
+    double wanted = count(machine, target, &error); /* the machine now remembers its files */
+    CHECK(wanted > 0);
     for (long nth = 1;; nth++) {
         countdown = nth;
         double counted = count(machine, target, &error);
@@ -79,8 +80,8 @@ int main(void)
     pmutab_machine *machine = pmutab_machine_open(NULL, &options, NULL);
     CHECK(machine);
 
-    fail_each_allocation(machine, PMUTAB_TARGET_PROCESS, 40 * 6000);
-    fail_each_allocation(machine, PMUTAB_TARGET_CPUS, 40 * 4 * (6000 + 1000));
+    fail_each_allocation(machine, PMUTAB_TARGET_PROCESS);
+    fail_each_allocation(machine, PMUTAB_TARGET_CPUS);
     for (int files = 0; files < 120; files++) {
         char text[16];
         snprintf(text, sizeof text, "%d", files);

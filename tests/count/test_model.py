@@ -195,6 +195,11 @@ class Hybrid(DescribedCase):
         events = self.count('-e', 'cycles', task_cpus='0015')
         self.assertEqual([row['value'] for row in events.values()], [750 * 3000, 250 * 3000])
 
+    def test_a_raw_event_that_names_no_type_is_not_scaled_up(self):
+        self.use('biglittle')
+        self.assertEqual(self.count('-e', 'r11', task_cpus='05')['r11']['value'], 500 * 3000)
+        self.assertIn('name the PMU', self.warnings)
+
     def test_a_type_that_is_never_reached(self):
         self.use('alderlake')
         events = self.count(task_cpus='0')
