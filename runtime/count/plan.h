@@ -44,7 +44,7 @@ struct pmt_group {
     int slot_count;
     struct pmt_cpu_list cpus; /* for a task, empty unless a cpu= term names some */
     int core_type;            /* for a task on a hybrid chip, an index into core_types; else -1 */
-    bool unscaled; /* a task's time on other CPUs cannot be told from multiplexing */
+    bool unscaled;            /* a task's time on other CPUs cannot be told from multiplexing */
 };
 
 /* A metric reads this part from this slot, not from the part's own. */

@@ -222,8 +222,9 @@ static int find_pmu(struct model_event *event)
     bool is_generic = attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
     uint32_t type = is_generic ? (uint32_t)(attr->config >> 32) : attr->type;
     for (int i = 0; (event->pmu = model_pmu_at(i)); i++)
-        if (type && (type != PERF_TYPE_RAW || event->pmu->driver != ARM) ? event->pmu->type == type
-                 : is_core(event->pmu) && event->pmu->driver != GRACEMONT)
+        if (type && (type != PERF_TYPE_RAW || event->pmu->driver != ARM)
+                ? event->pmu->type == type
+                : is_core(event->pmu) && event->pmu->driver != GRACEMONT)
             break;
     if (!event->pmu)
         return ENOENT;
