@@ -102,16 +102,18 @@ void object_complete(struct object *object)
             object->values[key] = standard->values[key];
 }
 
+static bool same_value(enum key key, struct value a, struct value b)
+{
+    if (key_table[key].type == TYPE_NUMBER || key_table[key].type == TYPE_FLAG)
+        return a.number == b.number;
+    return strcmp(a.text ? a.text : "", b.text ? b.text : "") == 0;
+}
+
 static bool same_meaning(const struct standard *a, const struct standard *b)
 {
-    for (enum key key = KEY_UNIT; key < KEY_COUNT; key++) {
-        struct value x = a->values[key];
-        struct value y = b->values[key];
-        bool numeric = key_table[key].type == TYPE_NUMBER || key_table[key].type == TYPE_FLAG;
-        if (key_table[key].vital &&
-            (numeric ? x.number != y.number : strcmp(x.text ? x.text : "", y.text ? y.text : "")))
+    for (enum key key = KEY_UNIT; key < KEY_COUNT; key++)
+        if (key_table[key].vital && !same_value(key, a->values[key], b->values[key]))
             return false;
-    }
     return true;
 }
 
