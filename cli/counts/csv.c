@@ -85,19 +85,6 @@ static bool is_noise(const char *text)
     return isdigit((unsigned char)*text) && text[strlen(text) - 1] == '%';
 }
 
-/* The field that holds the count: it is followed by a unit and a name. -1 if there is none. */
-static int find_value(const struct fields *fields)
-{
-    for (int i = 0; i + 2 < fields->count; i++) {
-        const char *event = fields->at[i + 2];
-        if (is_value(fields->at[i]) && !is_value(fields->at[i + 1]) &&
-            (isalnum((unsigned char)*event) || *event == '_') && !is_value(event) &&
-            !is_noise(event))
-            return i;
-    }
-    return -1;
-}
-
 static const char *place_kind(const char *place)
 {
     static const char *const kinds[][2] = {
@@ -117,6 +104,21 @@ static const char *place_kind(const char *place)
             return kinds[i][1];
     const char *id = strrchr(place, '-');
     return id && id[1] && has_digits(id + 1, strlen(id + 1)) ? "thread" : NULL;
+}
+
+/* The field that holds the count: it is followed by a unit and a name. -1 if there is none. A time
+ * and the halves of a thread's name look the same, but then the true count follows. */
+static int find_value(const struct fields *fields)
+{
+    int found = -1;
+    for (int i = 0; i + 2 < fields->count; i++) {
+        const char *event = fields->at[i + 2];
+        if (is_value(fields->at[i]) && !is_value(fields->at[i + 1]) &&
+            (isalnum((unsigned char)*event) || *event == '_') && !is_value(event) &&
+            !is_noise(event) && (found < 0 || place_kind(fields->at[i - 1])))
+            found = i;
+    }
+    return found;
 }
 
 struct layout {
@@ -288,15 +290,15 @@ enum counts_verdict counts_read_csv_line(struct counts_reader *reader, const cha
 
     static const char *const usual[] = {";", "\t", "|", ","};
     enum counts_verdict verdict = COUNTS_FOREIGN;
-    char run[sizeof reader->separator];
-    size_t length = first_punctuation(line, run, sizeof run);
-    /* The run may hold the separator twice, around an empty unit. */
-    if (length % 2 == 0 && strncmp(run, run + length / 2, length / 2) == 0)
-        run[length / 2] = '\0';
     for (size_t i = 0; i < sizeof usual / sizeof *usual && verdict == COUNTS_FOREIGN; i++)
         verdict = read_with(reader, line, usual[i]);
-    /* Prose has spaces too, so they count only in a line that ends as perf's do. */
-    if (verdict == COUNTS_FOREIGN && fnmatch("*[0-9][.,][0-9][0-9]*", line, 0) == 0)
-        verdict = read_with(reader, line, run);
-    return verdict;
+    /* Prose has punctuation too, so other separators count only beside a percentage as perf's. */
+    if (verdict != COUNTS_FOREIGN || fnmatch("*[0-9][.,][0-9][0-9]*", line, 0) != 0)
+        return verdict;
+    char run[sizeof reader->separator];
+    size_t length = first_punctuation(line, run, sizeof run);
+    verdict = read_with(reader, line, run);
+    /* The run may hold the separator twice, around an empty unit. */
+    run[length / 2] = '\0';
+    return verdict == COUNTS_FOREIGN ? read_with(reader, line, run) : verdict;
 }

@@ -176,7 +176,7 @@ static void start_reading(struct counts_feed *feed)
         for (uint32_t i = scene->first_row; i != COUNTS_NO_ROW; i = counts->rows[i].next) {
             const struct counts_row *row = &counts->rows[i];
             if (feed->duration.count && row->event == feed->duration.events[0])
-                measured = fmax(measured, row->printed / feed->facts[row->event].scale * 1e-9);
+                measured = fmax(measured, row->printed / feed->facts[row->event].scale / 1e9);
         }
     }
     feed->seconds = measured > 0 ? measured : first->seconds;

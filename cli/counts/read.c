@@ -27,6 +27,13 @@ static void note_foreign(const struct counts_reader *reader, const char *line, s
                  line);
 }
 
+/* A spreadsheet's #VALUE! or #N/A is a damaged count, not a comment. */
+static bool is_remark(const char *line)
+{
+    bool is_comment = line[0] == '#' && !(line[1] >= 'A' && line[1] <= 'Z');
+    return !*line || is_comment || strncmp(line, "pmutab: ", strlen("pmutab: ")) == 0;
+}
+
 static enum counts_verdict read_line(struct counts_reader *reader, const char *text, size_t length,
                                      size_t *foreign_count)
 {
@@ -38,7 +45,7 @@ static enum counts_verdict read_line(struct counts_reader *reader, const char *t
     if (strstr(line, "Performance counter stats for"))
         verdict = counts_refuse(reader, "this is perf's report for people, which rounds and groups "
                                         "its numbers; run perf stat with -x ';' or -j");
-    else if (*start && *start != '#' && strncmp(start, "pmutab: ", strlen("pmutab: ")) != 0)
+    else if (!is_remark(start))
         verdict = counts_read_csv_line(reader, line);
     if (verdict == COUNTS_FOREIGN)
         note_foreign(reader, line, foreign_count);

@@ -95,7 +95,9 @@ class Formulas:
     def definitions(self, count):
         for number in range(count):
             text, _, value = self.tree(self.random.randint(1, 5))
-            self.metrics[f'm{number}'] = value
+            # Few of those without a value are used again, or soon none would have one.
+            if value is not None or self.random.random() < 0.1:
+                self.metrics[f'm{number}'] = value
             yield f'm{number} = {text}', value
 
 
