@@ -23,23 +23,6 @@ static const struct cli_option options[] = {
     {0},
 };
 
-/* The table of all metrics leaves these out, and the remedy is not to count more. */
-static void warn_of_constants(const struct metric_report *report)
-{
-    const pmutab_metrics *metrics = report->metrics;
-    for (int input = 0; input < pmutab_metrics_count(metrics, PMUTAB_METRICS_INPUTS); input++) {
-        if (pmutab_input_kind_of(metrics, input) != PMUTAB_INPUT_CONSTANT)
-            continue;
-        int count = 0;
-        for (int i = 0; i < pmutab_metrics_count(metrics, PMUTAB_METRICS_REQUESTED); i++)
-            count += report->results[i].input == input;
-        if (count)
-            cli_warn("%s is %s (metrics that lack it: %d)",
-                     pmutab_input_string(metrics, input, PMUTAB_INPUT_FIELD_NAME),
-                     report->input_problems[input], count);
-    }
-}
-
 static int print_all(const struct cli *cli, const struct counts *counts, struct counts_feed *feed)
 {
     const char *separator = cli_value(cli, OPTION_SEPARATOR);
@@ -52,7 +35,7 @@ static int print_all(const struct cli *cli, const struct counts *counts, struct 
         struct metric_report report = counts_feed_evaluate(feed, scene);
         report.hides_missing = cli->operand_count == 0;
         if (scene == 0 && report.hides_missing && !cli->json && !separator)
-            warn_of_constants(&report);
+            counts_feed_warn_of_constants(feed);
         if (cli->json)
             counts_print_json(counts, scene, &report);
         else if (separator)

@@ -276,7 +276,7 @@ struct metric_report counts_feed_evaluate(struct counts_feed *feed, uint32_t sce
     tally_scene(feed);
     for (int i = 0; i < input_count(feed); i++) {
         feed->inputs[i] = input_value(feed, i, &feed->problems[i]);
-        if (isfinite(feed->inputs[i]))
+        if (isfinite(feed->inputs[i])) /* only a clash can make it missing now */
             feed->problems[i] = "in the counts only with modifiers";
     }
     pmutab_metrics_evaluate(feed->metrics, feed->inputs, feed->results);
@@ -292,4 +292,29 @@ struct metric_report counts_feed_evaluate(struct counts_feed *feed, uint32_t sce
     }
     return (struct metric_report){
         .metrics = feed->metrics, .results = feed->results, .input_problems = feed->problems};
+}
+
+static bool uses_a_count(const struct counts_feed *feed, int metric)
+{
+    for (int i = -1;
+         (i = pmutab_metric_next_need(feed->metrics, metric, PMUTAB_NEED_INPUTS, i)) >= 0;)
+        if (feed->sources[i].match.count && feed->sources[i].time == TOOL_TIME_NONE)
+            return true;
+    return false;
+}
+
+void counts_feed_warn_of_constants(const struct counts_feed *feed)
+{
+    const pmutab_metrics *metrics = feed->metrics;
+    for (int input = 0; input < input_count(feed); input++) {
+        if (pmutab_input_kind_of(metrics, input) != PMUTAB_INPUT_CONSTANT)
+            continue;
+        int count = 0;
+        for (int i = 0; i < pmutab_metrics_count(metrics, PMUTAB_METRICS_REQUESTED); i++)
+            count += feed->results[i].input == input && uses_a_count(feed, i);
+        if (count)
+            cli_warn("%s is %s (metrics that lack it: %d)",
+                     pmutab_input_string(metrics, input, PMUTAB_INPUT_FIELD_NAME),
+                     feed->problems[input], count);
+    }
 }

@@ -17,4 +17,7 @@ void counts_feed_close(struct counts_feed *feed);
 /* Scenes are taken in order. The report is valid until the next call. */
 struct metric_report counts_feed_evaluate(struct counts_feed *feed, uint32_t scene);
 
+/* Names the constants that kept metrics of the last scene from using its counts. */
+void counts_feed_warn_of_constants(const struct counts_feed *feed);
+
 #endif

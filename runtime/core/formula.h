@@ -10,6 +10,7 @@
 enum {
     PMT_FORMULA_NESTING_MAX = 200, /* brackets, calls, minus signs and 'else' within each other */
     PMT_FORMULA_NAME_MAX = 1023,   /* bytes in a name as it is written */
+    PMT_METRIC_DEPTH_MAX = 200,    /* metrics in a chain of references */
 };
 
 enum pmt_formula_kind {

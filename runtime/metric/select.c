@@ -41,6 +41,11 @@ static pmutab_status count_parameters(struct pmt_builder *builder,
     const char *aggregation =
         owner->record.db ? pmt_record_plain(&owner->record, PMUTAB_FIELD_AGGREGATION) : "";
     bool per_core = strcmp(aggregation, "PerCore") == 0;
+    long of_system;
+    if (pmt_machine_parameter_count(builder->machine, per_core, &of_system)) {
+        *count = (double)of_system;
+        return PMUTAB_OK;
+    }
     return pmt_constant_value(builder,
                               per_core ? PMT_CONSTANT_NUM_CORES : PMT_CONSTANT_NUM_PACKAGES, count);
 }

@@ -7,7 +7,6 @@
 #include <pmutab/metric.h>
 
 enum {
-    PMT_METRIC_DEPTH_MAX = 200,       /* metrics in a chain of references */
     PMT_METRIC_PARAMETERS_MAX = 1024, /* numbers that one '?' stands for */
     PMT_METRIC_OWN_MAX = 1000,        /* definitions that the caller passes */
     PMT_METRIC_COUNT_MAX = 100000,    /* metrics in a set */

@@ -1,4 +1,6 @@
 """Which rows a formula's event stands for, and in what unit."""
+import shutil
+
 import evaluating
 import harness
 from evaluating import DESCRIBED, HYBRID, rows
@@ -95,6 +97,13 @@ class SeveralPmus(evaluating.Case):
                     separator=',')
         results = self.evaluate(text, 'link', on=(*evaluating.DB, '--table', 'powerpc/power'))
         self.assertEqual([(r['parameter'], r['value']) for r in results], [(0, 2), (3, 3)])
+
+    def test_without_counts_the_hypervisor_tells_how_many_chips_there_are(self):
+        root = shutil.copytree(harness.MACHINES / 'power10', self.folder / 'root')
+        harness.write_files(root, {'sys/devices/hv_24x7/interface/sockets': '3\n',
+                                   'sys/bus/event_source/devices/hv_24x7/interface/sockets': '3\n'})
+        results = self.evaluate({}, 'link', on=(*evaluating.DB, '--sysroot', root))
+        self.assertEqual([r['parameter'] for r in results], [0, 1, 2])
 
 
 class Units(evaluating.Case):

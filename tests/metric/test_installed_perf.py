@@ -56,10 +56,12 @@ class InstalledPerf(evaluating.Case):
         self.check('-a', '--per-socket', '-r', '2', key='socket')
 
     def test_the_list_that_show_gives(self):
-        metric = r'm = page\-faults:u / software@config\=1@ + 0 * duration_time'
-        shown, = self.ask('show', metric)
+        formula = r'page\-faults:u / software@config\=1@ + 0 * duration_time'
+        image = self.compile({'common/common/metrics.json': [{'MetricName': 'm',
+                                                              'MetricExpr': formula}]})
+        shown, = self.ask('show', '--db', image, 'm')
         report = self.perf_stat('-x;', '-e', shown['event_list'], *WORK, env=C_LOCALE)
-        self.assertGreater(self.values(report, metric, on=())[0], 0)
+        self.assertGreater(self.values(report, 'm', on=('--db', image))[0], 0)
 
 
 class OwnStat(evaluating.Case):

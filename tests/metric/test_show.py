@@ -21,7 +21,7 @@ class Show(evaluating.Case):
 """, shown)
 
     def test_json(self):
-        shown, = self.ask('show', *evaluating.DESCRIBED, 'm = compute + core_clocks + back')
+        shown, = self.ask('show', *evaluating.DESCRIBED, 'everything')
         self.assertEqual(shown['uses'], ['compute', 'back', 'core_clocks'])
         self.assertEqual([(metric['name'], metric['uses']) for metric in shown['metrics']],
                          [('compute', ['back', 'memory']), ('back', []), ('memory', []),
