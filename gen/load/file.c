@@ -50,7 +50,7 @@ static bool may_go_on(struct reading *reading)
 {
     arena_reset(&reading->worker->scratch);
     if (!add_within(reading->worker, &reading->load->shared->objects, 1, OBJECTS_MAX,
-                    "the trees hold more than the limit of 1500000 objects"))
+                    "the trees hold more than the limit of 1200000 objects"))
         reading->file->incomplete = true;
     else if (reading->worker->diagnostics.errors - reading->earlier_errors >= FILE_ERRORS_MAX)
         refuse(reading, "limit", reading->walk.offset, "too many errors; the rest is not read");
@@ -218,8 +218,7 @@ static void read_document(struct reading *reading)
 static bool read_text(struct shared *shared, struct input_file *file, struct worker *worker)
 {
     file->source.arena = &worker->texts;
-    return shared->text <= TEXT_MAX && shared->objects <= OBJECTS_MAX &&
-           source_read(&file->source, &worker->diagnostics) &&
+    return within_totals(shared) && source_read(&file->source, &worker->diagnostics) &&
            add_within(worker, &shared->text, file->source.size, TEXT_MAX,
                       "the trees hold more than the limit of 512 MiB of JSON");
 }

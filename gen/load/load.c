@@ -57,8 +57,10 @@ struct load *load_trees(const struct load_options *options, struct diagnostics *
     select_tables(load, diagnostics);
     parallel_for(options->jobs, load->archs.count + 1, read_standards, load);
     parallel_for(options->jobs, load->files.count, read_model_file, load);
-    parallel_for(options->jobs, load->tables.count, merge, load);
-    check_load(load, diagnostics);
+    if (within_totals(load->shared)) {
+        parallel_for(options->jobs, load->tables.count, merge, load);
+        check_load(load, diagnostics);
+    }
     for (size_t at = 0; at < PARALLEL_JOBS_MAX; at++)
         diagnostics_take(diagnostics, &load->workers[at].diagnostics);
     fill_catalog(load);

@@ -7,12 +7,18 @@
 enum {
     FOLDER_DEPTH_MAX = 16,
     TREE_ENTRIES_MAX = 200000, /* files and folders in all the trees */
-    OBJECTS_MAX = 1500000,     /* in all the trees */
+    OBJECTS_MAX = 1200000,     /* in all the trees */
     TEXT_MAX = 512 << 20,      /* bytes in all their JSON files */
     FILE_ERRORS_MAX = 5000,    /* after so many, the rest of a file is not read */
     ARCH_ROWS_MAX = 4096,
     INHERITED_MAX = 64 << 20 /* bytes that ArchStdEvent brings in, in all */
 };
+
+/* Once this is false, the fault has been reported and no more work is done. */
+static inline bool within_totals(const struct shared *shared)
+{
+    return shared->text <= TEXT_MAX && shared->objects <= OBJECTS_MAX;
+}
 
 struct load *load_new(const struct load_options *options);
 

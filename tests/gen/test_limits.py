@@ -47,7 +47,7 @@ class Limits(TreeCase):
 
     def test_totals(self):
         for content, copies, word in [('[' + ' ' * (60 << 20) + ']', 9, '512 MiB'),
-                                      (json.dumps([event()] * 100000), 16, '1500000')]:
+                                      (json.dumps([event()] * 100000), 16, '1200000')]:
             tree = self.tree(chip(content))
             for number in range(1, copies):
                 (tree / f'acme/chip/{number}.json').symlink_to('core.json')
