@@ -19,9 +19,12 @@ static const struct {
 };
 
 static const char *const subjects[DIFF_SUBJECTS] = {
-    [PMUTAB_KIND_EVENT] = "events",         [PMUTAB_KIND_METRIC] = "metrics",
-    [PMUTAB_KIND_GROUP] = "metric groups",  [PMUTAB_KIND_COUNTERS] = "counter numbers",
-    [PMUTAB_KIND_RULE] = "PMU rules",       [PMUTAB_KIND_MAP_ROW] = "mapfile rows",
+    [PMUTAB_KIND_EVENT] = "events",
+    [PMUTAB_KIND_METRIC] = "metrics",
+    [PMUTAB_KIND_GROUP] = "metric groups",
+    [PMUTAB_KIND_COUNTERS] = "counter numbers",
+    [PMUTAB_KIND_RULE] = "PMU rules",
+    [PMUTAB_KIND_MAP_ROW] = "mapfile rows",
     [DIFF_TABLES] = "tables",
 };
 
@@ -89,9 +92,8 @@ static void print_json(const struct diff_report *report, struct diff_pair pair,
     for (const struct cli_field *field = cli_fields; field->key; field++) {
         bool names_it = field->field == PMUTAB_FIELD_TABLE || field->field == PMUTAB_FIELD_PMU ||
                         field->field == PMUTAB_FIELD_NAME || field->field == PMUTAB_FIELD_ARCH;
-        bool differs = pair.older && pair.newer
-                           ? diff_field_change(pair, field->field) != DIFF_SAME
-                           : !names_it;
+        bool differs = pair.older && pair.newer ? diff_field_change(pair, field->field) != DIFF_SAME
+                                                : !names_it;
         json_t *const targets[] = {names_it ? object : NULL, differs ? older : NULL,
                                    differs ? newer : NULL};
         const pmutab_record *const sources[] = {record, pair.older, pair.newer};

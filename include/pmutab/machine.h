@@ -4,7 +4,8 @@
  * Opening identifies the CPU. Every other file is read by the first call that needs it and is then
  * remembered, so open a new machine after CPUs or PMUs come or go. Threads may make those first
  * calls at once, and one that fails may be repeated. The PMUs, arrays and records handed out here
- * belong to the machine, and are valid until it is closed. A number out of range reads as absent. */
+ * belong to the machine, and are valid until it is closed. A number out of range reads as absent.
+ */
 #ifndef PMUTAB_MACHINE_H
 #define PMUTAB_MACHINE_H
 

@@ -98,13 +98,15 @@ static void discard_if_cut(char cpuid[PMT_CPUID_SIZE], size_t length)
 
 void pmt_cpuid_of_x86(const char *vendor, uint32_t signature, char cpuid[PMT_CPUID_SIZE])
 {
+    struct pmt_span name = trimmed(pmt_span_of(vendor));
     unsigned family = signature >> 8 & 0xf;
     unsigned model = signature >> 4 & 0xf;
     if (family == 0xf)
         family += signature >> 20 & 0xff;
     if (family >= 6)
         model |= signature >> 12 & 0xf0;
-    pmt_format(cpuid, PMT_CPUID_SIZE, "%s-%u-%X-%X", vendor, family, model, signature & 0xf);
+    pmt_format(cpuid, PMT_CPUID_SIZE, "%.*s-%u-%X-%X", PMT_SPAN_ARGS(name), family, model,
+               signature & 0xf);
 }
 
 static void x86_id(const char *cpuinfo, char cpuid[PMT_CPUID_SIZE])

@@ -1,6 +1,7 @@
 #include "linux/folder.h"
 
 #include "core/text.h"
+#include "linux/manifest.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -19,10 +20,12 @@ pmutab_status pmt_resolve_sysroot(const char *sysroot, char **folder, pmutab_err
         return pmt_fail_errno(error, errno, "cannot use '%s' as a sysroot", sysroot);
     if (strcmp(resolved, "/") == 0)
         *resolved = '\0';
-    const struct pmt_root root = {resolved, NULL};
-    if (*resolved && !pmt_root_has(&root, "sys/.") && !pmt_root_has(&root, "proc/."))
+    const struct pmt_root root = {.folder = resolved};
+    if (*resolved && !pmt_root_has(&root, "sys/.") && !pmt_root_has(&root, "proc/.") &&
+        !pmt_root_has(&root, PMT_MANIFEST_FILE))
         return pmt_fail(error, PMUTAB_ERROR_NOT_FOUND,
-                        "'%s' is not a sysroot; name the folder that holds sys/ and proc/", sysroot);
+                        "'%s' is not a sysroot; name the folder that holds sys/ and proc/",
+                        sysroot);
     *folder = strdup(resolved);
     return *folder ? PMUTAB_OK : pmt_fail_memory(error);
 }

@@ -14,6 +14,10 @@ enum folder_id {
     FOLDER_COUNT
 };
 
+enum {
+    BYTES_PER_ENTRY = 512 /* covers a name, and an alias's scale and unit */
+};
+
 static const char folder_names[FOLDER_COUNT][sizeof "format"] = {"format", "events", "caps"};
 
 /* Each item is one allocation: a pmt_pmu_format, a pmt_pmu_alias or a capability's text. */
@@ -45,6 +49,17 @@ void pmt_pmu_close(pmutab_pmu *pmu)
     free(pmu->alias);
     free(pmu->path);
     free(pmu);
+}
+
+/* Links let a small folder stand for any amount of text, so the limit is on the total. */
+static pmutab_status charge(const pmutab_pmu *pmu, size_t bytes, pmutab_error *error)
+{
+    atomic_size_t *kept = (atomic_size_t *)&pmu->root->bytes_kept;
+    if (atomic_load(kept) <= PMT_PMU_BYTES_MAX &&
+        atomic_fetch_add(kept, bytes) + bytes <= PMT_PMU_BYTES_MAX)
+        return PMUTAB_OK;
+    return pmt_fail(error, PMUTAB_ERROR_LIMIT, "with %s, the PMUs' descriptions pass %d MiB",
+                    pmu->path, PMT_PMU_BYTES_MAX >> 20);
 }
 
 /* Leaves NULL for a file that is absent or empty. */
@@ -90,8 +105,8 @@ static pmutab_status read_kind_and_cpus(pmutab_pmu *pmu, pmutab_error *error)
     return pmt_optional(status);
 }
 
-pmutab_status pmt_pmu_open(const struct pmt_root *root, const char *path, pmutab_pmu **pmu,
-                           pmutab_error *error)
+pmutab_status pmt_pmu_open(const struct pmt_root *root, const char *path,
+                           pmutab_pmu **pmu, pmutab_error *error)
 {
     *pmu = NULL;
     pmutab_pmu *made = calloc(1, sizeof *made);
@@ -110,6 +125,8 @@ pmutab_status pmt_pmu_open(const struct pmt_root *root, const char *path, pmutab
         status = read_word(made, "identifier", &made->identifier, error);
     if (status == PMUTAB_OK)
         status = read_word(made, "alias", &made->alias, error);
+    if (status == PMUTAB_OK)
+        status = charge(made, sizeof *made + made->cpus.count * sizeof *made->cpus.cpus, error);
     if (status == PMUTAB_OK)
         *pmu = made;
     else
@@ -150,10 +167,12 @@ static const struct folder *get_folder(const pmutab_pmu *pmu, enum folder_id id,
         return NULL;
     if (id == ALIASES)
         drop_side_files(&names);
-    folder = calloc(1, sizeof *folder + names.count * sizeof *folder->items);
+    *status = charge(pmu, names.count * BYTES_PER_ENTRY, error);
+    if (*status == PMUTAB_OK &&
+        !(folder = calloc(1, sizeof *folder + names.count * sizeof *folder->items)))
+        *status = pmt_fail_memory(error);
     if (!folder) {
         pmt_names_free(&names);
-        *status = pmt_fail_memory(error);
         return NULL;
     }
     folder->names = names;
@@ -165,9 +184,8 @@ static pmutab_status make_format(const pmutab_pmu *pmu, const char *path, const 
 {
     struct pmt_pmu_format format = {.name = name};
     if (!pmt_bit_field_parse(text, strlen(text), &format.field))
-        return pmt_root_fail_content(pmu->root, path, text,
-                                     "a format such as config:0-7,32-35 in config to config4",
-                                     error);
+        return pmt_root_fail_content(
+            pmu->root, path, text, "a format such as config:0-7,32-35 in config to config4", error);
     if (!(*item = malloc(sizeof format)))
         return pmt_fail_memory(error);
     memcpy(*item, &format, sizeof format);
@@ -217,12 +235,15 @@ static pmutab_status read_item(const pmutab_pmu *pmu, enum folder_id id, const c
     if (status == PMUTAB_ERROR_NOT_FOUND)
         return pmt_fail(error, PMUTAB_ERROR_DAMAGED, "%s is listed, but is gone or a broken link",
                         path);
-    if (status != PMUTAB_OK || id == CAPS) {
+    if (status == PMUTAB_OK)
+        status = charge(pmu, strlen(text), error);
+    if (status == PMUTAB_OK && id == CAPS) {
         *item = text;
         return status;
     }
-    status = id == FORMATS ? make_format(pmu, path, name, text, item, error)
-                           : make_alias(pmu, path, name, text, item, error);
+    if (status == PMUTAB_OK)
+        status = id == FORMATS ? make_format(pmu, path, name, text, item, error)
+                               : make_alias(pmu, path, name, text, item, error);
     free(text);
     return status;
 }

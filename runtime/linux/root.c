@@ -96,8 +96,9 @@ static pmutab_status read_bytes(const struct pmt_root *root, const char *path, c
 
     /* Looking first keeps a device or a pipe in a stranger's snapshot from being opened. */
     char full[FULL_PATH_SIZE];
-    struct stat file;
-    if (stat(full_path(root, path, full), &file) != 0)
+    struct stat file = {.st_mode = S_IFREG};
+    full_path(root, path, full);
+    if (*root->folder && stat(full, &file) != 0)
         return fail_reading(full, errno, error);
     if (!S_ISREG(file.st_mode))
         return pmt_fail(error, PMUTAB_ERROR_DAMAGED, "%s is not a regular file", full);
@@ -111,6 +112,8 @@ static pmutab_status read_bytes(const struct pmt_root *root, const char *path, c
             *length += (size_t)got;
         else if (errno != EINTR)
             status = fail_reading(full, errno, error);
+        if (got > 0 && (off_t)*length == file.st_size)
+            break;
     }
     close(descriptor);
     return status;

@@ -7,6 +7,7 @@
 #include "core/error.h"
 #include "core/names.h"
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -30,6 +31,7 @@ void pmt_files_free(struct pmt_files *files);
 struct pmt_root {
     const char *folder; /* "" for the running machine; NULL to read `files` */
     const struct pmt_files *files;
+    atomic_size_t bytes_kept; /* by the PMUs opened on it */
 };
 
 /* Formats a path and returns it. One that is too long becomes a path that no file has. */

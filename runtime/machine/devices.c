@@ -46,7 +46,8 @@ static pmutab_status list_devices(const pmutab_machine *machine, struct devices 
                                   pmutab_error *error)
 {
     pmutab_status status = PMUTAB_OK;
-    devices->root = (struct pmt_root){machine->root.folder, &devices->assumed};
+    devices->root.folder = machine->root.folder;
+    devices->root.files = &devices->assumed;
     if (machine->source == PMT_SOURCE_DESCRIBED)
         status = pmt_describe_pmus(machine, &devices->assumed, error);
     const char *path = devices->root.folder ? PMT_PMU_DEVICES : "";
@@ -103,8 +104,7 @@ static pmutab_status get_pmu(const pmutab_machine *machine, struct devices *devi
     if (!known) {
         char path[PMT_PATH_SIZE];
         pmutab_pmu *made = NULL;
-        pmutab_status status =
-            pmt_pmu_open(&devices->root, path_of(devices, index, path), &made, error);
+        pmutab_status status = pmt_pmu_open(&devices->root, path_of(devices, index, path), &made, error);
         if (made)
             status = assign_model(machine, made, error);
         if (pmt_optional(status) != PMUTAB_OK) {
@@ -173,11 +173,11 @@ pmutab_status pmt_machine_select_pmus(const pmutab_machine *machine,
         }
     }
     qsort(made->pmus, made->count, sizeof(const pmutab_pmu *), compare_types);
-    *set = realloc(made, set_size(made->count));
+    *set = malloc(set_size(made->count));
     if (*set)
-        return PMUTAB_OK;
+        memcpy(*set, made, set_size(made->count));
     free(made);
-    return pmt_fail_memory(error);
+    return *set ? PMUTAB_OK : pmt_fail_memory(error);
 }
 
 static pmutab_status get_set(const pmutab_machine *machine, const pmt_lazy *slot,

@@ -56,7 +56,7 @@ pmutab_status pmt_machine_order_tables(pmutab_machine *machine, pmutab_error *er
     const pmutab_db *db = machine->db;
     int count = db ? pmutab_db_table_count(db) : 0;
     int base_count = pmutab_db_table_count(machine->base);
-    machine->tables = malloc(((size_t)count + (size_t)base_count) * sizeof *machine->tables);
+    machine->tables = calloc((size_t)count + (size_t)base_count, sizeof *machine->tables);
     if (!machine->tables)
         return pmt_fail_memory(error);
 

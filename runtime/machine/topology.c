@@ -94,7 +94,8 @@ pmutab_status pmutab_machine_locate_cpu(const pmutab_machine *machine, int cpu, 
                                         int *id, pmutab_error *error)
 {
     if ((unsigned)level >= PMT_LEVELS)
-        return pmt_fail(error, PMUTAB_ERROR_ARGUMENT, "there is no level %d", (int)level);
+        return pmt_fail(error, PMUTAB_ERROR_VERSION, "level %d needs a newer libpmutab",
+                        (int)level);
     pmutab_status status;
     const struct pmt_cpu_list *online = get_online(machine, &status, error);
     if (!online)

@@ -32,6 +32,7 @@ int main(void)
     check_signature("GenuineIntel", 0x000006fb, "GenuineIntel-6-F-B");
     check_signature("GenuineIntel", 0x00300f10, "GenuineIntel-18-1-0");
     check_signature("AuthenticAMD", 0x00a10f11, "AuthenticAMD-25-11-1");
+    check_signature("  Shanghai  ", 0x000107b5, "Shanghai-7-1B-5");
 
     check_cpuinfo("vendor_id\t: GenuineIntel\ncpu family\t: 6\nmodel name\t: 12\nmodel\t\t: 143\n"
                   "stepping\t: 10\n",

@@ -64,8 +64,8 @@ static void test_cpu_lists(void)
     check_cpus("8, 0-3,2-5", "0-5,8");
     check_cpus("63-64,127-128", "63-64,127-128");
     check_cpus("0-32767", "0-32767");
-    static const char *const bad[] = {"32768", "3-1", "0,", "-1", "ff", "0-", "1 2",
-                                      "99999999999999999999999"};
+    static const char *const bad[] = {"32768", "3-1", "0,",  "-1",
+                                      "ff",    "0-",  "1 2", "99999999999999999999999"};
     for (size_t at = 0; at < sizeof bad / sizeof *bad; at++)
         check_cpus(bad[at], "refused");
 }
@@ -84,8 +84,8 @@ static void test_formats(void)
     CHECK(!pmt_bit_field_pack(&field, 0x1000, &bits));
     CHECK(parse("config4:0-63", &field) && field.word == 4 && field.mask == UINT64_MAX);
     CHECK(parse("config2:3-3", &field) && field.mask == 8);
-    static const char *const bad[] = {"config5:0", "config0:1", "config:64", "config:", "config",
-                                      "config:7-0", ""};
+    static const char *const bad[] = {
+        "config5:0", "config0:1", "config:64", "config:", "config", "config:7-0", ""};
     for (size_t at = 0; at < sizeof bad / sizeof *bad; at++)
         CHECK(!parse(bad[at], &field));
 }

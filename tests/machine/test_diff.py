@@ -108,7 +108,8 @@ class Diff(harness.Case):
 
     def test_two_tables(self):
         wanted = ['toy/two', 'other/chip', 'reencoded']
-        for words in (('--db', self.new, 'chip', 'toy/two'), (f'{self.old}:chip', f'{self.new}:two')):
+        for words in (('--db', self.new, 'chip', 'toy/two'),
+                      (f'{self.old}:chip', f'{self.new}:two')):
             [change, _] = self.changes(*words)
             self.assertEqual([change[key] for key in ('table', 'old_table', 'change')], wanted)
 

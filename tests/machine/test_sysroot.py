@@ -84,6 +84,20 @@ class Sysroot(harness.Case):
             pmu.symlink_to(f'../../../devices/{pmu.name}')
         self.assertEqual(self.answers(root), self.answers(MACHINES / 'zen4'))
 
+    def test_links_cannot_multiply_a_small_folder_without_limit(self):
+        root = altered(self.folder, 'zen4', {POWER + 'cpumask': '0-32767',
+                                             POWER + 'caps/long': 'x' * 65000})
+        for number in range(1100):
+            (root / DEVICES / f'power_{number}').symlink_to('power')
+        self.assertIn('pass 64 MiB', self.refusal('encode', '--sysroot', root, 'power_*/event=1/'))
+        self.assertIn('pass 64 MiB', self.refusal('snapshot', '--sysroot', root, root / 'to'))
+
+    def test_too_many_entries_in_a_folder(self):
+        root = altered(self.folder, 'zen4', {})
+        for number in range(65537):
+            os.link(root / POWER / ('type', 'cpumask')[number % 2], root / DEVICES / str(number))
+        self.assertIn('more than 65536 entries', self.refusal('info', '--sysroot', root))
+
     def test_too_many_kinds_of_core(self):
         files = {}
         for cpu in range(65):

@@ -101,6 +101,32 @@ static void try_trip(const pmutab_db *db, const struct trip *trip)
     }
 }
 
+/* Reading records and evaluating metrics promise to need no memory. */
+static void check_what_never_allocates(const pmutab_db *db)
+{
+    pmutab_error error;
+    transcript learnt = 0;
+    pmutab_machine *machine = open_trip(db, &(struct trip){.cpuid = "example-1-1"}, &error);
+    void *metrics = metrics_errand.make(machine, "all", &error);
+    CHECK(metrics);
+    fail_allocation(1, true);
+    metrics_errand.read(metrics, NULL, &learnt, &error);
+    for (int table = 0; table < pmutab_db_table_count(db); table++) {
+        pmutab_record record = {0};
+        while (pmutab_db_next(db, table, PMUTAB_KIND_EVENT, NULL, NULL, &record)) {
+            char text[256];
+            pmutab_record found;
+            pmutab_record_text(&record, PMUTAB_FIELD_NAME, text, sizeof text);
+            CHECK(pmutab_db_find(db, table, PMUTAB_KIND_EVENT, NULL, text, &found));
+            for (int field = 0; field <= PMUTAB_FIELD_ROW_TYPE; field++)
+                pmutab_record_text(&found, field, text, sizeof text);
+        }
+    }
+    CHECK(!stop_failing());
+    metrics_errand.close(metrics);
+    pmutab_machine_close(machine);
+}
+
 int main(int argc, char **argv)
 {
     bool is_linux = false;
@@ -108,6 +134,8 @@ int main(int argc, char **argv)
     for (size_t at = 0; at < trip_count; at++)
         if (trips[at].needs_linux == is_linux)
             try_trip(db, &trips[at]);
+    if (!is_linux)
+        check_what_never_allocates(db);
     pmutab_db_close(db);
     printf("%ld trials, %d faults\n", trials, faults);
     return faults != 0;
