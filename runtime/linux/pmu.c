@@ -105,8 +105,8 @@ static pmutab_status read_kind_and_cpus(pmutab_pmu *pmu, pmutab_error *error)
     return pmt_optional(status);
 }
 
-pmutab_status pmt_pmu_open(const struct pmt_root *root, const char *path,
-                           pmutab_pmu **pmu, pmutab_error *error)
+pmutab_status pmt_pmu_open(const struct pmt_root *root, const char *path, pmutab_pmu **pmu,
+                           pmutab_error *error)
 {
     *pmu = NULL;
     pmutab_pmu *made = calloc(1, sizeof *made);

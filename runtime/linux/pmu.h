@@ -58,8 +58,8 @@ struct pmt_pmu_alias {
 
 /* Reads the PMU whose folder is at `path`. One with no type file is not a PMU. The root must
  * outlive the result. */
-pmutab_status pmt_pmu_open(const struct pmt_root *root, const char *path,
-                           pmutab_pmu **pmu, pmutab_error *error);
+pmutab_status pmt_pmu_open(const struct pmt_root *root, const char *path, pmutab_pmu **pmu,
+                           pmutab_error *error);
 void pmt_pmu_close(pmutab_pmu *pmu);
 
 /* By exact name. */

@@ -104,7 +104,8 @@ static pmutab_status get_pmu(const pmutab_machine *machine, struct devices *devi
     if (!known) {
         char path[PMT_PATH_SIZE];
         pmutab_pmu *made = NULL;
-        pmutab_status status = pmt_pmu_open(&devices->root, path_of(devices, index, path), &made, error);
+        pmutab_status status =
+            pmt_pmu_open(&devices->root, path_of(devices, index, path), &made, error);
         if (made)
             status = assign_model(machine, made, error);
         if (pmt_optional(status) != PMUTAB_OK) {
