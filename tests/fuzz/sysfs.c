@@ -4,6 +4,7 @@
 
 #include "machine.h"
 
+#include <stdarg.h>
 #include <unistd.h>
 
 #define DEVICES PMT_PMU_DEVICES "/"
