@@ -50,6 +50,19 @@ class Show(sample.Case):
         [metric] = self.ask('show', *self.big, 'miss_ratio')
         self.assertIn('l2.hit', str(metric).lower())
 
+    def test_a_metric_of_each_model_of_a_big_little_chip(self):
+        tree = {'arm64/mapfile.csv': sample.HEADER + '0x00000000410fd050,v1,little,core\n'
+                                                     '0x00000000410fd0b0,v1,big,core\n'}
+        for model in ('little', 'big'):
+            tree[f'arm64/{model}/general.json'] = [
+                {'EventName': f'{model}_event', 'EventCode': '0x8', 'BriefDescription': 'Counts'},
+                {'MetricName': 'rate', 'MetricExpr': f'2 * {model}_event'}]
+        shown = self.ask('show', '--db', self.compile(tree, name='two'),
+                         *harness.machine('biglittle'), 'rate')
+        self.assertEqual(sorted(entry['table'] for entry in shown), ['arm64/big', 'arm64/little'])
+        for entry in shown:
+            self.assertIn(entry['table'].removeprefix('arm64/') + '_event', entry['event_list'])
+
     def test_a_group(self):
         self.assertEqual(self.text('show', *self.big, 'cache'), '''\
 group Cache
