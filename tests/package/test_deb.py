@@ -83,7 +83,8 @@ class Deb(Outside):
         for program in ('pmutab', 'pmutab-gen'):
             page = self.manual(f'{program}.1')
             overview = call(self.usr / 'bin' / program, '--help')
-            commands = re.findall(r'^  (\w+)', overview.split('Commands:')[1].split('\n\n')[0], re.M)
+            listing = overview.split('Commands:')[1].split('\n\n')[0]
+            commands = re.findall(r'^  (\w+)', listing, re.M)
             self.assertGreaterEqual(len(commands), 4)
             for command in commands:
                 self.assertIn(f'THE {command.upper()} COMMAND', page)

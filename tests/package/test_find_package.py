@@ -39,7 +39,8 @@ class FindPackage(CMakeConsumer, Outside):
             add_custom_target(image ALL DEPENDS my.pmutab)''')
         self.assertEqual(done.returncode, 0, done.stderr)
         call('cmake', '--build', self.folder / 'file/build')
-        text = call(self.prefix / 'bin/pmutab', 'dump', '--db', self.folder / 'file/build/my.pmutab')
+        image = self.folder / 'file/build/my.pmutab'
+        text = call(self.prefix / 'bin/pmutab', 'dump', '--db', image)
         self.assertIn('my.event', text)
         self.assertNotIn('only this project', text)
 
