@@ -21,7 +21,7 @@ struct fields {
 
 static const char *copy_quoted(const char *in, char **out)
 {
-    for (in++; *in && (*in != '"' || *++in == '"');)
+    for (in += 1 + strspn(in + 1, " "); *in && (*in != '"' || *++in == '"');)
         *(*out)++ = *in++;
     return in;
 }

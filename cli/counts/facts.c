@@ -19,15 +19,24 @@ enum tool_time tool_time_of(const char *event)
     return time;
 }
 
-static double scale_of_attrs(const pmutab_attrs *attrs, const char *unit)
+/* Only a leader that the encoder adds comes before the event's own attrs. */
+static struct event_unit unit_of_attrs(const pmutab_attrs *attrs)
 {
-    for (int i = 0; attrs && i < pmutab_attrs_count(attrs); i++) {
-        char own[256];
-        pmutab_attrs_text(attrs, i, PMUTAB_ATTR_UNIT, own, sizeof own);
-        if (pmutab_attrs_number(attrs, i, PMUTAB_ATTR_EVENT) >= 0 && strcasecmp(own, unit) == 0)
-            return pmutab_attrs_scale(attrs, i);
+    struct event_unit unit = {.scale = NAN};
+    if (attrs) {
+        int last = pmutab_attrs_count(attrs) - 1;
+        unit.scale = pmutab_attrs_scale(attrs, last);
+        pmutab_attrs_text(attrs, last, PMUTAB_ATTR_UNIT, unit.name, sizeof unit.name);
     }
-    return NAN;
+    return unit;
+}
+
+struct event_unit event_unit_of(const pmutab_machine *machine, const char *event)
+{
+    pmutab_attrs *attrs = pmutab_encode(machine, event, NULL, NULL);
+    struct event_unit unit = unit_of_attrs(attrs);
+    pmutab_attrs_close(attrs);
+    return unit;
 }
 
 static double scale_of_record(const pmutab_record *record, const char *unit)
@@ -77,7 +86,8 @@ struct event_facts counts_event_facts(const struct counts *counts, struct counts
     const char *unit = counts->events[event].unit;
     const pmutab_attrs *attrs = counts_event_attrs(index, event);
     pmutab_record record;
-    facts.scale = scale_of_attrs(attrs, unit);
+    struct event_unit own = unit_of_attrs(attrs);
+    facts.scale = strcasecmp(own.name, unit) == 0 ? own.scale : NAN;
     if (isnan(facts.scale) && counts_event_record(index, event, &record))
         facts.scale = scale_of_record(&record, unit);
     if (isnan(facts.scale))

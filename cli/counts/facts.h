@@ -15,6 +15,13 @@ struct event_facts {
 struct event_facts counts_event_facts(const struct counts *counts, struct counts_index *index,
                                       const pmutab_machine *machine, uint32_t event);
 
+struct event_unit {
+    double scale; /* NaN if the event does not encode on the machine */
+    char name[64];
+};
+
+struct event_unit event_unit_of(const pmutab_machine *machine, const char *event);
+
 /* These are printed in nanoseconds, and are seconds in a formula. */
 enum tool_time {
     TOOL_TIME_NONE,

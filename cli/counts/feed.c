@@ -19,6 +19,7 @@ struct tally {
 struct source {
     struct counts_match match;
     enum tool_time time;
+    struct event_unit unit; /* for in_unit */
 };
 
 struct counts_feed {
@@ -80,6 +81,8 @@ static void find_sources(struct counts_feed *feed, const pmutab_machine *machine
         if (*event)
             source->match = counts_match(feed->index, event, name);
         source->time = tool_time_of(event);
+        if (pmutab_input_kind_of(feed->metrics, i) == PMUTAB_INPUT_IN_UNIT)
+            source->unit = event_unit_of(machine, event);
         learn_facts(feed, machine, &source->match);
         if (source->match.stands_in && source->time == TOOL_TIME_NONE && !warned) {
             cli_warn("using '%s' for '%s', and other counts with those modifiers likewise",
@@ -183,17 +186,17 @@ static void start_reading(struct counts_feed *feed)
 }
 
 static double part_of(const struct counts_feed *feed, pmutab_input_kind kind,
-                      const struct counts_match *match, uint32_t event, const char **problem)
+                      const struct source *source, uint32_t event, const char **problem)
 {
     const struct tally *tally = &feed->tallies[event];
     const struct event_facts *facts = &feed->facts[event];
     const char *place = feed->counts->places[feed->counts->scenes[feed->scene].place].kind;
-    double pmus = tally->first->pmu_count ? tally->first->pmu_count
-                  : match->unmerged       ? 1
-                                          : facts->pmu_count;
+    double pmus = tally->first->pmu_count  ? tally->first->pmu_count
+                  : source->match.unmerged ? 1
+                                           : facts->pmu_count;
     switch (kind) {
     case PMUTAB_INPUT_SOURCE_COUNT:
-        *problem = "not known; count with --no-merge, or give --sysroot or --set source_count=N";
+        *problem = "not known; give --sysroot or --set source_count=N";
         return pmus;
     case PMUTAB_INPUT_AGGR_NR:
         *problem = "not known; give --sysroot or --set aggr_nr=N";
@@ -201,6 +204,13 @@ static double part_of(const struct counts_feed *feed, pmutab_input_kind kind,
             return tally->first->counter_count;
         return place && strcmp(place, "cpu") == 0 ? pmus : facts->counter_count;
     case PMUTAB_INPUT_IN_UNIT:
+        /* The row may be of another name for the event, which has another unit. */
+        *problem = "in a unit whose scale is not known; give --sysroot";
+        if (!feed->counts->plain &&
+            (isnan(source->unit.scale) ||
+             strcasecmp(source->unit.name, feed->counts->events[event].unit) == 0))
+            return tally->printed / tally->row_count;
+        return tally->count / tally->row_count * source->unit.scale;
     case PMUTAB_INPUT_LATENCY:
         return tally->printed / tally->row_count;
     default:
@@ -210,8 +220,9 @@ static double part_of(const struct counts_feed *feed, pmutab_input_kind kind,
 }
 
 static double sum_parts(const struct counts_feed *feed, pmutab_input_kind kind,
-                        const struct counts_match *match, const char **problem)
+                        const struct source *source, const char **problem)
 {
+    const struct counts_match *match = &source->match;
     static const char *const words[] = {[COUNT_NOT_COUNTED] = "not counted",
                                         [COUNT_NOT_SUPPORTED] = "not supported",
                                         [COUNT_ABSENT] = "not in the counts"};
@@ -224,7 +235,7 @@ static double sum_parts(const struct counts_feed *feed, pmutab_input_kind kind,
             continue;
         best = tally->status < best ? tally->status : best;
         if (tally->status == COUNT_COUNTED) {
-            sum += part_of(feed, kind, match, event, problem);
+            sum += part_of(feed, kind, source, event, problem);
         } else if (tally->status != COUNT_NOT_COUNTED || !feed->facts[event].core) {
             /* Only a type of core that the task never ran on may be left out of a sum. */
             *problem = words[tally->status];
@@ -259,7 +270,7 @@ static double input_value(const struct counts_feed *feed, int input, const char 
                                                      : NAN;
     if (!isnan(given))
         return given;
-    double value = sum_parts(feed, kind, &source->match, problem);
+    double value = sum_parts(feed, kind, source, problem);
     if (is_time && !feed->counts->plain)
         value /= 1e9;
     if (!is_duration || value > 0 || (feed->counts->plain && !isnan(value)))

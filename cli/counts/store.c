@@ -1,5 +1,6 @@
 #include "counts/reader.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,11 +48,25 @@ static uint32_t number_of(json_t *numbers, const char *first, const char *second
     return next;
 }
 
+/* Copies text in lower case, but for modifiers at its end: :h is not :H. */
+static const char *fold_case(char *folded, const char *text)
+{
+    const char *mark = strrchr(text, strchr(text, '/') ? '/' : ':');
+    size_t length = mark ? (size_t)(mark - text) : strlen(text);
+    for (size_t i = 0; i < length; i++)
+        folded[i] = (char)tolower((unsigned char)text[i]);
+    stpcpy(folded + length, text + length);
+    return folded;
+}
+
 static uint32_t event_of(struct counts_reader *reader, const struct counts_entry *entry)
 {
     struct counts *counts = reader->counts;
-    uint32_t event =
-        number_of(reader->event_numbers, entry->event, entry->unit, counts->event_count);
+    char name[COUNTS_NAME_MAX + 1];
+    char unit[COUNTS_NAME_MAX + 1];
+    uint32_t event = number_of(reader->event_numbers,
+                               counts->plain ? entry->event : fold_case(name, entry->event),
+                               fold_case(unit, entry->unit), counts->event_count);
     if (event == counts->event_count) {
         counts->events = make_room(counts->events, counts->event_count++, sizeof *counts->events);
         counts->events[event] =

@@ -30,6 +30,7 @@ class SavedForms(evaluating.Case):
             'UTF-16BE': ('\ufeff' + CLEAN).encode('utf-16-be'),
             'Windows-1252': ('Zähler\n' + CLEAN).encode('cp1252'),
             'quoted': quoted,
+            'quoted intervals': '"   1.5","2.5","msec","task-clock"\n"   1.5","1234565","","a"\n',
             'padded': CLEAN.replace(';', ' ; '),
             'upper case': CLEAN.upper(),
             'title and header': 'sep=;\nMy run;;;\nvalue;unit;event\n;;;;;;\n' + CLEAN + ';;;;;;\n',

@@ -100,8 +100,7 @@ class SeveralPmus(evaluating.Case):
 
     def test_without_counts_the_hypervisor_tells_how_many_chips_there_are(self):
         root = shutil.copytree(harness.MACHINES / 'power10', self.folder / 'root')
-        harness.write_files(root, {'sys/devices/hv_24x7/interface/sockets': '3\n',
-                                   'sys/bus/event_source/devices/hv_24x7/interface/sockets': '3\n'})
+        harness.write_files(root, {'sys/bus/event_source/devices/hv_24x7/interface/sockets': '3\n'})
         results = self.evaluate({}, 'link', on=(*evaluating.DB, '--sysroot', root))
         self.assertEqual([r['parameter'] for r in results], [0, 1, 2])
 
@@ -120,6 +119,17 @@ class Units(evaluating.Case):
         self.assertEqual(self.values(text, count, in_unit), [2 * 2 ** 20 / 64, 2])
         self.assertEqual(self.values(text, in_unit, on=DESCRIBED), [2])
         self.assertIn('give --sysroot', self.reason(text, count, on=DESCRIBED))
+
+    def test_a_unit_is_that_of_the_formulas_event_whatever_the_row_is_called(self):
+        in_unit = 'm = in_unit(imc@cas_count_read@)'
+        for counts in (rows((2 ** 20, 'Bytes', 'UNC_LINES')), {'imc/cas_count_read/': 2 ** 14},
+                       rows((2 ** 14, 'uncore_imc/event=4,umask=3/'))):
+            self.assertEqual(self.values(counts, in_unit), [1])
+        self.assertIn('give --sysroot', self.reason({'imc/cas_count_read/': 1}, in_unit, on=DESCRIBED))
+
+    def test_rows_may_differ_in_letter_case(self):
+        text = 'CPU0;1;msec;task-clock\nCPU1;2;MSEC;Task-Clock\n'
+        self.assertEqual(self.values(text, r'm = task\-clock'), [1e6, 2e6])
 
 
 if __name__ == '__main__':
