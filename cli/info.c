@@ -134,7 +134,7 @@ static pmutab_status add_pmus(json_t *info, const pmutab_machine *machine, pmuta
         set_pmu_text(pmu, "cpus", pmus[at], PMUTAB_PMU_CPUS);
         set_pmu_text(pmu, "identifier", pmus[at], PMUTAB_PMU_IDENTIFIER);
         set_pmu_text(pmu, "alias", pmus[at], PMUTAB_PMU_ALIAS);
-        cli_json_set(pmu, "model", json_integer(pmutab_machine_pmu_model(machine, pmus[at])));
+        cli_json_set(pmu, "model", json_integer(pmutab_pmu_model(pmus[at])));
     }
     return status;
 }

@@ -87,7 +87,7 @@ pmutab_status pmutab_machine_pmus(const pmutab_machine *machine, const pmutab_re
                                   pmutab_error *error);
 
 /* The model whose table serves a PMU. */
-int pmutab_machine_pmu_model(const pmutab_machine *machine, const pmutab_pmu *pmu);
+int pmutab_pmu_model(const pmutab_pmu *pmu);
 
 typedef enum pmutab_pmu_field {
     PMUTAB_PMU_NAME = 0,

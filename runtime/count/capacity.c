@@ -149,7 +149,7 @@ static uint64_t usable_counters(const struct pmt_capacity *capacity, const struc
 }
 
 struct matching {
-    uint64_t usable[PMT_GROUP_MAX + 1];
+    uint64_t usable[PMT_PLANNED_GROUP_MAX + 1];
     int users[COUNTER_BITS]; /* the event on each counter, plus 1 */
     uint64_t tried;
 };

@@ -5,7 +5,7 @@
 #include "encode/attrs.h"
 
 enum {
-    PMT_GROUP_MAX = 64 /* members of a group that the planner makes */
+    PMT_PLANNED_GROUP_MAX = 64 /* members of a group that the planner makes */
 };
 
 /* Sets of counters are bit masks, with the general counters from bit 0 and fixed ones from 32. */
@@ -22,7 +22,7 @@ struct pmt_capacity {
 pmutab_status pmt_capacity_read(const pmutab_machine *machine, const struct pmt_attr *attr,
                                 bool watchdog, struct pmt_capacity *capacity, pmutab_error *error);
 
-/* For at most PMT_GROUP_MAX attrs of that PMU. */
+/* For at most PMT_PLANNED_GROUP_MAX attrs of that PMU. */
 bool pmt_capacity_holds(const struct pmt_capacity *capacity, const struct pmt_attr *const *attrs,
                         size_t count);
 

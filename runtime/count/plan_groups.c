@@ -14,7 +14,7 @@
 struct request {
     int metric;
     int order;
-    int members[PMT_GROUP_MAX];
+    int members[PMT_PLANNED_GROUP_MAX];
     size_t count;
 };
 
@@ -132,7 +132,7 @@ static bool include(struct request *request, int identity)
 {
     if (request_has(request, identity))
         return true;
-    if (request->count == PMT_GROUP_MAX)
+    if (request->count == PMT_PLANNED_GROUP_MAX)
         return false;
     request->members[request->count++] = identity;
     return true;
@@ -151,7 +151,7 @@ static bool include_part(const struct planner *planner, struct request *request,
 static bool fits(const struct planner *planner, const struct request *request,
                  const struct pmt_capacity *capacity)
 {
-    const struct pmt_attr *attrs[PMT_GROUP_MAX];
+    const struct pmt_attr *attrs[PMT_PLANNED_GROUP_MAX];
     for (size_t i = 0; i < request->count; i++) {
         attrs[i] = attr_of(planner, request->members[i]);
         for (size_t other = 0; other < i; other++)

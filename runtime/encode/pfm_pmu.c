@@ -27,7 +27,7 @@ static pmutab_status core_pattern(const struct pmt_encoder *encoder, struct pmt_
     size_t matches = 0;
     PMT_TRY(pmt_machine_core_pmus(encoder->machine, &cores, encoder->error));
     for (size_t at = 0; at < cores->count; at++) {
-        int model = pmutab_machine_pmu_model(encoder->machine, cores->pmus[at]);
+        int model = pmutab_pmu_model(cores->pmus[at]);
         if (pmt_rule_globs_match(rule, pmt_model_table_name(encoder->machine, model)))
             name = pmt_span_of(matches++ ? PMT_DEFAULT_CORE : cores->pmus[at]->name);
     }

@@ -117,8 +117,8 @@ static pmutab_status add_rule(struct pmt_target *target, const struct pmt_rule *
 
 static pmutab_status read_rules(struct pmt_target *target, pmutab_error *error)
 {
-    const struct pmt_rule_subject subject = {
-        target->name, target->pmu, pmutab_machine_pmu_model(target->machine, target->pmu)};
+    const struct pmt_rule_subject subject = {target->name, target->pmu,
+                                             pmutab_pmu_model(target->pmu)};
     struct pmt_rule_cursor cursor = {0};
     do {
         PMT_TRY(pmt_rules_next(target->machine, &subject, &cursor, error));

@@ -21,9 +21,8 @@ pmutab_status pmutab_machine_pmus(const pmutab_machine *machine, const pmutab_re
     return status;
 }
 
-int pmutab_machine_pmu_model(const pmutab_machine *machine, const pmutab_pmu *pmu)
+int pmutab_pmu_model(const pmutab_pmu *pmu)
 {
-    (void)machine;
     return pmu->model;
 }
 

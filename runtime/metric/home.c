@@ -18,7 +18,7 @@ pmutab_status pmt_locate_core_pmu(struct pmt_builder *builder, const char *pmu, 
         return status;
     for (size_t i = 0; i < cores->count; i++) {
         if (strcmp(cores->pmus[i]->name, pmu) == 0) {
-            *model = pmutab_machine_pmu_model(builder->machine, cores->pmus[i]);
+            *model = pmutab_pmu_model(cores->pmus[i]);
             *shared = cores->count > 1;
             return PMUTAB_OK;
         }

@@ -73,7 +73,7 @@ static void ask_pmus(const pmutab_machine *machine, char *answers)
     for (size_t at = 0; at < count; at++) {
         char text[64];
         int events = 0;
-        int model = pmutab_machine_pmu_model(machine, pmus[at]);
+        int model = pmutab_pmu_model(pmus[at]);
         CHECK(model >= 0 && model < pmutab_machine_model_count(machine));
         for (int field = 0; field <= PMUTAB_PMU_ALIAS; field++) {
             pmutab_pmu_text(pmus[at], field, text, sizeof text);

@@ -26,7 +26,7 @@ static void check_cores(const char *name, const char *wanted)
     CHECK(pmt_machine_core_pmus(machine, &cores, NULL) == PMUTAB_OK);
     for (size_t at = 0; at < cores->count; at++)
         snprintf(names + strlen(names), sizeof names - strlen(names), "%s:%d ",
-                 cores->pmus[at]->name, pmutab_machine_pmu_model(machine, cores->pmus[at]));
+                 cores->pmus[at]->name, pmutab_pmu_model(cores->pmus[at]));
     CHECK_TEXT(names, wanted);
     pmutab_machine_close(machine);
 }

@@ -125,7 +125,7 @@ pmutab_status pmutab_machine_advance(const pmutab_machine *machine, pmutab_kind 
 pmutab_status pmutab_machine_pmus(const pmutab_machine *machine, const pmutab_record *record,
                                   const pmutab_pmu *const **pmus, size_t *count,
                                   pmutab_error *error);
-int pmutab_machine_pmu_model(const pmutab_machine *machine, const pmutab_pmu *pmu);
+int pmutab_pmu_model(const pmutab_pmu *pmu);
 typedef enum pmutab_pmu_field {
     PMUTAB_PMU_NAME = 0,
     PMUTAB_PMU_TYPE = 1,
