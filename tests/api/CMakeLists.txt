@@ -1,0 +1,1 @@
+pmutab_c_test(api.conventions SOURCES conventions.c)
