@@ -6,13 +6,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 enum {
     ALIGNMENT = 8,
     FIRST_BLOCK = 4 << 10,
-    HUGE_PAGE = 2 << 20,
-    LARGEST_BLOCK = 2 * HUGE_PAGE
+    LARGEST_BLOCK = 1 << 20
 };
 
 struct arena_block {
@@ -21,28 +19,17 @@ struct arena_block {
     _Alignas(ALIGNMENT) char bytes[];
 };
 
-/* Faulting in small pages would take a quarter of a large load's time. */
-static void *allocate_block(size_t *size)
-{
-    if (*size < HUGE_PAGE / 2)
-        return must_realloc(NULL, 1, *size);
-    *size = (*size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
-    void *block = must_align(HUGE_PAGE, *size);
-    madvise(block, *size, MADV_HUGEPAGE);
-    return block;
-}
-
 static void add_block(struct arena *arena, size_t needed)
 {
-    size_t size = arena->blocks ? 2 * (sizeof *arena->blocks + arena->blocks->size) : FIRST_BLOCK;
+    size_t size = arena->blocks ? 2 * arena->blocks->size : FIRST_BLOCK;
     if (size > LARGEST_BLOCK)
         size = LARGEST_BLOCK;
-    if (size < sizeof *arena->blocks + needed)
-        size = sizeof *arena->blocks + needed;
-    struct arena_block *block = allocate_block(&size);
+    if (size < needed)
+        size = needed;
+    struct arena_block *block = must_realloc(NULL, 1, sizeof *block + size);
     block->previous = arena->blocks;
-    block->size = size - sizeof *block;
-    *arena = (struct arena){block, block->bytes, block->size};
+    block->size = size;
+    *arena = (struct arena){block, block->bytes, size};
 }
 
 void *arena_alloc(struct arena *arena, size_t size)

@@ -25,11 +25,6 @@ void *must_realloc(void *memory, size_t count, size_t size)
     return checked(reallocarray(memory, count ? count : 1, size));
 }
 
-void *must_align(size_t alignment, size_t size)
-{
-    return checked(aligned_alloc(alignment, size));
-}
-
 char *must_strdup(const char *text)
 {
     return checked(strdup(text));

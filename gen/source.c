@@ -10,11 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static char *allocate_text(const struct source *source, size_t size)
-{
-    return source->arena ? arena_alloc(source->arena, size + 1) : must_realloc(NULL, size + 1, 1);
-}
-
 static const char *read_bytes(struct source *source, int file)
 {
     struct stat status;
@@ -25,7 +20,7 @@ static const char *read_bytes(struct source *source, int file)
     if (status.st_size > SOURCE_SIZE_MAX)
         return "larger than the limit of 64 MiB";
     size_t size = (size_t)status.st_size;
-    source->text = allocate_text(source, size);
+    source->text = must_realloc(NULL, size + 1, 1);
     source->size = 0;
     while (source->size < size) {
         ssize_t got = read(file, source->text + source->size, size - source->size);
@@ -45,13 +40,13 @@ static const char *convert_utf16(struct source *source)
     if ((intptr_t)converter == -1)
         return "it is UTF-16; save it as UTF-8";
     size_t room = source->size / 2 * 3;
-    char *text = allocate_text(source, room);
+    char *text = must_realloc(NULL, room + 1, 1);
     char *from = source->text;
     char *to = text;
     size_t result = iconv(converter, &from, &source->size, &to, &room);
     iconv_close(converter);
     *to = '\0';
-    source_free(source);
+    free(source->text);
     source->text = text;
     source->size = (size_t)(to - text);
     return result == (size_t)-1 ? "it starts as UTF-16 but is not; save it as UTF-8" : NULL;
@@ -162,8 +157,7 @@ void source_report_json_error(const struct source *source, size_t offset, const 
 
 void source_free(struct source *source)
 {
-    if (!source->arena)
-        free(source->text);
+    free(source->text);
     source->text = NULL;
     source->size = 0;
 }

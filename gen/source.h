@@ -2,7 +2,6 @@
 #ifndef GEN_SOURCE_H
 #define GEN_SOURCE_H
 
-#include "arena.h"
 #include "diagnostics.h"
 
 #include <jansson.h>
@@ -15,7 +14,6 @@ struct source {
     const char *path; /* the caller's */
     char *text;       /* no byte-order mark, and a NUL after the end; NULL until it is read */
     size_t size;
-    struct arena *arena; /* where to keep the text; NULL for the heap */
 };
 
 /* Reads the regular file at source->path. UTF-16 with a byte-order mark becomes UTF-8. Reports a

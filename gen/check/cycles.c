@@ -1,4 +1,4 @@
-/* Metrics that are defined in terms of themselves. */
+/* Metrics that are defined in terms of themselves, or through too many others. */
 #include "check/check.h"
 #include "check/known.h"
 
@@ -10,7 +10,13 @@ enum {
 
 struct visit {
     const struct entry *metric;
-    size_t next; /* of its references */
+    size_t next;     /* of its references */
+    uint32_t height; /* of the longest chain below it so far */
+};
+
+struct mark {
+    uint32_t step;   /* its place on the path, from 1; else 0 */
+    uint32_t height; /* metrics in the longest chain from it; 0 until it has been explored */
 };
 
 struct search {
@@ -18,10 +24,9 @@ struct search {
     const struct table *table;
     struct worker *worker;
     LIST(struct visit) path;
-    uint32_t *depths; /* by entry: its place on the path from 1, DONE, or 0 if not yet seen */
+    struct mark *marks; /* by entry */
+    bool cyclic;
 };
-
-static const uint32_t DONE = UINT32_MAX;
 
 static const char *name_of(const struct entry *entry)
 {
@@ -68,8 +73,27 @@ static void report(const struct search *search, size_t start, const struct refer
 
 static void enter(struct search *search, const struct entry *metric)
 {
-    LIST_ADD(search->path, ((struct visit){metric, 0}));
-    search->depths[metric->index] = (uint32_t)search->path.count;
+    LIST_ADD(search->path, ((struct visit){metric, 0, 0}));
+    search->marks[metric->index].step = (uint32_t)search->path.count;
+}
+
+static void note_height(struct search *search, uint32_t height)
+{
+    struct visit *user = search->path.count ? &search->path.items[search->path.count - 1] : NULL;
+    if (user && user->height < height)
+        user->height = height;
+}
+
+static void leave(struct search *search)
+{
+    struct visit visit = search->path.items[--search->path.count];
+    search->marks[visit.metric->index] = (struct mark){0, visit.height + 1};
+    note_height(search, visit.height + 1);
+    if (visit.height == PMT_METRIC_DEPTH_MAX && !search->cyclic)
+        diagnose(&search->worker->diagnostics, SEVERITY_ERROR, "limit",
+                 entry_place(visit.metric, KEY_METRIC_EXPR).key,
+                 "'%s' starts a chain of more than the limit of %d metrics", name_of(visit.metric),
+                 PMT_METRIC_DEPTH_MAX);
 }
 
 /* A chain of references can be as long as the table, so this does not recurse. */
@@ -79,18 +103,22 @@ static void explore(struct search *search)
         struct visit *visit = &search->path.items[search->path.count - 1];
         const struct references *references = visit->metric->definition->in_expr;
         if (!references || visit->next == references->count) {
-            search->depths[visit->metric->index] = DONE;
-            search->path.count--;
+            leave(search);
             continue;
         }
         const struct reference *reference = &references->items[visit->next++];
         const struct entry *target = metric_named(search, visit->metric, reference);
-        uint32_t depth = target ? search->depths[target->index] : DONE;
-        if (!depth) {
-            enter(search, target);
-        } else if (depth != DONE) {
-            report(search, depth - 1, reference);
+        if (!target)
+            continue;
+        struct mark mark = search->marks[target->index];
+        if (mark.step) {
+            report(search, mark.step - 1, reference);
+            search->cyclic = true;
             visit->next = references->count;
+        } else if (mark.height) {
+            note_height(search, mark.height);
+        } else {
+            enter(search, target);
         }
     }
 }
@@ -98,13 +126,13 @@ static void explore(struct search *search)
 void check_cycles(const struct known *known, const struct table *table, struct worker *worker)
 {
     struct search search = {known, table, worker,
-                            .depths = must_calloc(table->entries.count, sizeof(uint32_t))};
+                            .marks = must_calloc(table->entries.count, sizeof(struct mark))};
     for (size_t at = 0; at < table->entries.count; at++) {
-        if (table->entries.items[at]->definition->in_expr && !search.depths[at]) {
+        if (table->entries.items[at]->definition->in_expr && !search.marks[at].height) {
             enter(&search, table->entries.items[at]);
             explore(&search);
         }
     }
     free(search.path.items);
-    free(search.depths);
+    free(search.marks);
 }

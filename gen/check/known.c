@@ -39,6 +39,7 @@ static void read_constant(void)
     struct worker *worker = &load->workers[0];
     known->arch = (struct arch){.name = "common"};
     memo_init(&known->arch.objects);
+    memo_init(&known->arch.long_members);
     known->folders[0] = (struct folder){"common", .arch = &known->arch};
     known->folders[1] =
         (struct folder){"common/common", .parent = &known->folders[0], .arch = &known->arch};
@@ -46,7 +47,7 @@ static void read_constant(void)
     for (const struct built_in_file *built_in = built_in_files; built_in->name; built_in++) {
         struct input_file *file = arena_alloc(&worker->arena, sizeof *file);
         *file = (struct input_file){
-            {built_in->name, (char *)built_in->text, strlen(built_in->text), NULL},
+            {built_in->name, (char *)built_in->text, strlen(built_in->text)},
             built_in->name,
             .folder = &known->folders[1],
         };

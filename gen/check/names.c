@@ -15,6 +15,7 @@ struct scope {
     const struct table *table;
     const struct arch *arch;
     struct worker *worker;
+    struct map *remedies; /* for each name that has been reported */
 };
 
 static bool in_table(const struct table *table, struct map_key name)
@@ -118,11 +119,11 @@ static void offer_table(struct pmt_suggestions *near, const struct table *table)
     }
 }
 
-static void report(const struct scope *scope, struct place place, struct pmt_span name)
+static char *find_remedy(const struct scope *scope, struct pmt_span name)
 {
     struct pmt_suggestions near;
     pmt_suggest_start(&near, name.text, name.length);
-    if (scope->worker->suggestions++ < SUGGESTIONS_OF_A_FILE) {
+    if (scope->remedies->count <= SUGGESTIONS_OF_A_FILE) {
         offer_table(&near, scope->table);
         offer_table(&near, &scope->known->built_in);
         for (size_t at = 0; at < scope->known->alias_names.count; at++)
@@ -131,10 +132,19 @@ static void report(const struct scope *scope, struct place place, struct pmt_spa
                 pmt_suggest_offer(&near, scope->known->alias_names.items[at]);
     }
     char phrase[PMT_NAME_MAX * 4];
+    return arena_format(&scope->worker->arena, "%s",
+                        near.count ? pmt_suggest_phrase(&near, phrase, sizeof phrase)
+                                   : "; define it, or test for it with has_event()");
+}
+
+static void report(const struct scope *scope, struct place place, struct pmt_span name)
+{
+    void **remedy = map_slot(scope->remedies, map_key(name.text, name.length));
+    if (!*remedy)
+        *remedy = find_remedy(scope, name);
     diagnose(&scope->worker->diagnostics, SEVERITY_WARNING, "unknown-name", place,
              "'%.*s' is not an event, a metric or a known sysfs event%s", PMT_SPAN_ARGS(name),
-             near.count ? pmt_suggest_phrase(&near, phrase, sizeof phrase)
-                        : "; define it, or test for it with has_event()");
+             (const char *)*remedy);
 }
 
 static void check_formula(const struct scope *scope, const struct entry *metric, enum key key,
@@ -160,15 +170,16 @@ static void check_formula(const struct scope *scope, const struct entry *metric,
 
 void check_names(const struct known *known, const struct table *table, struct worker *worker)
 {
-    const struct scope scope = {known, table, table->folder->arch, worker};
+    struct map remedies = {0};
+    const struct scope scope = {known, table, table->folder->arch, worker, &remedies};
     if (table->incomplete)
         return;
-    worker->suggestions = 0;
     for (size_t at = 0; at < table->entries.count; at++) {
         const struct entry *entry = table->entries.items[at];
         check_formula(&scope, entry, KEY_METRIC_EXPR, entry->definition->in_expr);
         check_formula(&scope, entry, KEY_METRIC_THRESHOLD, entry->definition->in_threshold);
     }
+    map_free(&remedies);
 }
 
 bool names_an_event(const struct known *known, const struct table *table,

@@ -49,7 +49,7 @@ static bool add_within(struct worker *worker, _Atomic size_t *total, size_t amou
 static bool may_go_on(struct reading *reading)
 {
     arena_reset(&reading->worker->scratch);
-    if (!add_within(reading->worker, &reading->load->shared->objects, 1, OBJECTS_MAX,
+    if (!add_within(reading->worker, &reading->load->totals->objects, 1, OBJECTS_MAX,
                     "the trees hold more than the limit of 1200000 objects"))
         reading->file->incomplete = true;
     else if (reading->worker->diagnostics.errors - reading->earlier_errors >= FILE_ERRORS_MAX)
@@ -215,17 +215,16 @@ static void read_document(struct reading *reading)
     json_walk_finish(walk);
 }
 
-static bool read_text(struct shared *shared, struct input_file *file, struct worker *worker)
+static bool read_text(struct totals *totals, struct input_file *file, struct worker *worker)
 {
-    file->source.arena = &worker->texts;
-    return within_totals(shared) && source_read(&file->source, &worker->diagnostics) &&
-           add_within(worker, &shared->text, file->source.size, TEXT_MAX,
+    return within_totals(totals) && source_read(&file->source, &worker->diagnostics) &&
+           add_within(worker, &totals->text, file->source.size, TEXT_MAX,
                       "the trees hold more than the limit of 512 MiB of JSON");
 }
 
 void read_json_file(const struct load *load, struct input_file *file, struct worker *worker)
 {
-    if (!file->source.text && !read_text(load->shared, file, worker)) {
+    if (!file->source.text && !read_text(load->totals, file, worker)) {
         file->incomplete = true;
         return;
     }

@@ -40,8 +40,7 @@ struct load *load_new(const struct load_options *options)
     struct load *load = must_calloc(1, sizeof *load);
     load->options = *options;
     load->known = must_calloc(1, sizeof *load->known);
-    load->shared = must_calloc(1, sizeof *load->shared);
-    memo_init(&load->shared->long_members);
+    load->totals = must_calloc(1, sizeof *load->totals);
     for (const struct key_info *key = key_table; key->name; key++)
         *map_slot(&load->keys, map_text_key(key->name)) = (void *)key;
     return load;
@@ -57,7 +56,7 @@ struct load *load_trees(const struct load_options *options, struct diagnostics *
     select_tables(load, diagnostics);
     parallel_for(options->jobs, load->archs.count + 1, read_standards, load);
     parallel_for(options->jobs, load->files.count, read_model_file, load);
-    if (within_totals(load->shared)) {
+    if (within_totals(load->totals)) {
         parallel_for(options->jobs, load->tables.count, merge, load);
         check_load(load, diagnostics);
     }
@@ -111,7 +110,6 @@ void load_write_depfile(const struct load *load, const char *target, FILE *out)
 static void free_worker(struct worker *worker)
 {
     arena_free(&worker->arena);
-    arena_free(&worker->texts);
     arena_free(&worker->scratch);
     pmt_formula_free(&worker->formula);
     map_free(&worker->short_members);
@@ -127,14 +125,14 @@ static void free_arch(struct arch *arch)
     map_free(&arch->standards);
     map_free(&arch->sys_names);
     memo_free(&arch->objects);
+    memo_free(&arch->long_members);
 }
 
 void load_free(struct load *load)
 {
     known_free(load->known);
     free(load->known);
-    memo_free(&load->shared->long_members);
-    free(load->shared);
+    free(load->totals);
     for (size_t at = 0; at < load->files.count; at++) {
         source_free(&load->files.items[at]->source);
         free(load->files.items[at]->entries.items);

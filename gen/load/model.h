@@ -84,7 +84,8 @@ struct arch {
     size_t row_count;
     bool standards_incomplete;
     bool rows_incomplete;
-    struct memo objects; /* an object's text to what was made of it */
+    struct memo objects;      /* an object's text to what was made of it */
+    struct memo long_members; /* likewise */
 };
 
 /* The folders of one name in all the trees. */
@@ -123,20 +124,18 @@ struct row {
 /* What one thread works with. */
 struct worker {
     struct arena arena;   /* lives as long as the load */
-    struct arena texts;   /* of files */
     struct arena scratch; /* for one object */
     struct diagnostics diagnostics;
     struct pmt_formula formula;
     struct map short_members;
     struct map valid_patterns;
     struct map formulas; /* text to struct references */
-    size_t suggestions;  /* searches for a near name in the file or table at hand */
+    size_t suggestions;  /* searches for a near name in the file at hand */
     char padding[64];    /* keeps threads off each other's cache lines */
 };
 
-/* What all the threads change while they read. */
-struct shared {
-    struct memo long_members;
+/* What the threads have read so far. */
+struct totals {
     _Atomic size_t objects;
     _Atomic size_t text;      /* bytes of JSON */
     _Atomic size_t inherited; /* bytes that ArchStdEvent has brought in */
@@ -155,7 +154,7 @@ struct load {
     LIST(struct row) rows; /* by architecture, in the order in which they are tried */
     struct worker workers[PARALLEL_JOBS_MAX];
     struct known *known;
-    struct shared *shared;
+    struct totals *totals;
     struct catalog catalog;
 };
 

@@ -137,7 +137,7 @@ static void remember(struct object *object, struct map_key text, enum key key)
     if (text.length <= SHORT_MEMBER)
         *map_slot(&worker->short_members, text) = member;
     else
-        memo_put(&object->load->shared->long_members, text, member);
+        memo_put(&object->file->folder->arch->long_members, text, member);
 }
 
 /* jansson takes most of a load's time, and most members repeat another byte for byte. So the text
@@ -148,7 +148,7 @@ static void read_member(struct object *object, struct json_walk *walk, struct un
     struct map_key text = likely_member(walk);
     const struct member *known = text.length <= SHORT_MEMBER
                                      ? map_get(&object->worker->short_members, text)
-                                     : memo_get(&object->load->shared->long_members, text);
+                                     : memo_get(&object->file->folder->arch->long_members, text);
     if (known) {
         if (claim_key(object, known->key, offset))
             object->values[known->key] = known->value;

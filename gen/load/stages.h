@@ -15,9 +15,9 @@ enum {
 };
 
 /* Once this is false, the fault has been reported and no more work is done. */
-static inline bool within_totals(const struct shared *shared)
+static inline bool within_totals(const struct totals *totals)
 {
-    return shared->text <= TEXT_MAX && shared->objects <= OBJECTS_MAX;
+    return totals->text <= TEXT_MAX && totals->objects <= OBJECTS_MAX;
 }
 
 struct load *load_new(const struct load_options *options);

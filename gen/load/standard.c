@@ -90,7 +90,7 @@ void object_complete(struct object *object)
     bool own_code = false;
     for (enum key key = KEY_CONFIG_CODE; key <= KEY_EVENT_CODE; key++)
         own_code |= object->values[key].text != NULL;
-    if (atomic_fetch_add(&object->load->shared->inherited, standard->size) + standard->size >
+    if (atomic_fetch_add(&object->load->totals->inherited, standard->size) + standard->size >
         INHERITED_MAX) {
         object_fault(object, SEVERITY_ERROR, "limit", KEY_ARCH_STD_EVENT,
                      "ArchStdEvent has brought in more text than the limit of 64 MiB");

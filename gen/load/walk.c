@@ -64,6 +64,7 @@ static struct folder *add_folder(struct load *load, struct folder *parent, const
     folder->arch = arena_alloc(&load->arena, sizeof *folder->arch);
     *folder->arch = (struct arch){.name = whole, .folder = folder};
     memo_init(&folder->arch->objects);
+    memo_init(&folder->arch->long_members);
     LIST_ADD(load->archs, folder->arch);
     return folder;
 }

@@ -77,8 +77,11 @@ class Limits(TreeCase):
         self.assert_fault({**chip([]), 'acme/mapfile.csv': rows}, 'error', 'limit', 'A4096')
 
     def test_long_chains_of_metrics(self):
-        chain = [metric(f'm{number}', f'm{number + 1} + m{number + 1}') for number in range(60)]
-        self.assertEqual(self.faults(chip([*chain, metric('m60', '1')])), [])
+        chain = [metric(f'm{number}', f'm{number + 1} + m{number + 1}') for number in range(200)]
+        chain.append(metric('m200', '1'))
+        self.assertEqual(self.faults(chip(chain[1:])), [])
+        for order in (chain, chain[::-1]):
+            self.assert_fault(chip(order), 'error', 'limit', '"MetricExpr": "m1 +', "'m0'")
         circle = [metric(f'm{number}', f'm{(number + 1) % 30000}') for number in range(30000)]
         self.assert_fault(chip(circle), 'error', 'cycle', 'm0', '...')
 
