@@ -84,6 +84,12 @@ static pmutab_metric_result lost_operand(const struct pmt_step *step, int metric
     return no_value(other->outcome, other->input, other->origin);
 }
 
+/* Compiled steps never take more than they have pushed, which the analyser cannot see. */
+static inline double pop(double **below)
+{
+    return *--*below; /* NOLINT(clang-analyzer-core.uninitialized.UndefReturn) */
+}
+
 /* Whatever is computed from no value has none, so the first loss ends the formula. The top of the
  * stack is kept apart from the rest. */
 static pmutab_metric_result run(const struct pmt_step *steps, uint32_t start, int metric,
@@ -106,7 +112,7 @@ static pmutab_metric_result run(const struct pmt_step *steps, uint32_t start, in
                 top = right;
             }
         } else if (step->kind == PMT_STEP_OPERATOR) {
-            top = *--below;
+            top = pop(&below);
         } else if (step->kind == PMT_STEP_END) {
             /* Adding zero turns -0 into 0. */
             return (pmutab_metric_result){.value = top + 0.0, .input = -1, .origin = -1};
@@ -114,7 +120,7 @@ static pmutab_metric_result run(const struct pmt_step *steps, uint32_t start, in
             top = -top;
         } else if (step->kind == PMT_STEP_JUMP_IF_ZERO) {
             next = top == 0 ? steps + step->operand : next;
-            top = *--below;
+            top = pop(&below);
         } else if (step->kind == PMT_STEP_JUMP) {
             next = steps + step->operand;
         } else {

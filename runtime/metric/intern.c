@@ -52,8 +52,10 @@ static pmutab_status define(struct pmt_builder *builder, const struct pmt_defini
     if (*definition)
         return PMUTAB_OK;
     struct pmt_definition *made = malloc(sizeof *made + strlen(key->name) + strlen(key->pmu) + 2);
-    if (!made)
-        return pmt_fail_memory(builder->error);
+    if (!made) {
+        pmt_fail_memory(builder->error);
+        return PMUTAB_ERROR_NO_MEMORY;
+    }
     *made = *key;
     char *room = made->strings;
     made->name = place(&room, key->name);

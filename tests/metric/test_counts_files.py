@@ -58,7 +58,8 @@ class SavedForms(evaluating.Case):
             '{"a": 6, "b": 2}'.encode('utf-16'), '{"a": 30000000000000000000, "b": 1e19}',
             lines, json.dumps(objects), json.dumps(objects, indent=2, sort_keys=True),
             lines + '{"metric-value" : 0.5, "metric-unit" : "insn per cycle"}\n',
-            lines.replace('.0', ',0').replace('}', ', "event-runtime" : 5, "pcnt-running" : 100,00}'),
+            lines.replace('.0', ',0').replace(
+                '}', ', "event-runtime" : 5, "pcnt-running" : 100,00}'),
             lines.replace('}', ', "event-runtime" : 5, "metric-value" : -nan, '),
         ]
         for text in forms:
@@ -144,7 +145,8 @@ class Layouts(evaluating.Case):
         self.assertEqual(self.values(text, '--set', 'duration_time=2', 'm = a / duration_time'),
                          [5, 10])
         self.assertEqual(self.values({'duration_time': 3}, 'm = duration_time'), [3])
-        self.assertEqual(self.values(rows((250000000, 'ns', 'user_time:u')), 'm = user_time'), [0.25])
+        self.assertEqual(self.values(rows((250000000, 'ns', 'user_time:u')), 'm = user_time'),
+                         [0.25])
         self.assertIn('--set duration_time', self.reason(rows((1, 'a')), 'm = duration_time'))
 
     def test_zero_and_the_kinds_of_no_count_stay_apart(self):

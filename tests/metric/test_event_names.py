@@ -30,7 +30,8 @@ class Spellings(evaluating.Case):
         ]
         for written, counted in cases:
             with self.subTest(f'{written} as {counted}'):
-                self.assertIn('not in the counts', self.reason(rows((7, counted)), f'm = {written}'))
+                reason = self.reason(rows((7, counted)), f'm = {written}')
+                self.assertIn('not in the counts', reason)
 
     def test_modifiers_that_the_whole_file_has_stand_in(self):
         text = rows((6, 'WORK:u'), (2, 'cpu/CLOCKS/u'))
@@ -57,7 +58,8 @@ class SeveralPmus(evaluating.Case):
         for pattern in ('uncore_cha_%d/unc_ticks/', 'UNC_TICKS [uncore_cha_%d]'):
             text = rows(*((10 + n, pattern % n) for n in range(3)))
             self.assertEqual(self.values(text, *self.SUMS[:2], on=DESCRIBED), [33, 3])
-            self.assertEqual(self.values(text, 'm = cha@UNC_TICKS@', 'n = cha_1@UNC_TICKS@'), [33, 11])
+            self.assertEqual(self.values(text, 'm = cha@UNC_TICKS@', 'n = cha_1@UNC_TICKS@'),
+                             [33, 11])
             lost = text + rows(('<not counted>', pattern % 3))
             self.assertEqual(self.reason(lost, self.SUMS[0]), 'UNC_TICKS is not counted')
 
@@ -125,7 +127,8 @@ class Units(evaluating.Case):
         for counts in (rows((2 ** 20, 'Bytes', 'UNC_LINES')), {'imc/cas_count_read/': 2 ** 14},
                        rows((2 ** 14, 'uncore_imc/event=4,umask=3/'))):
             self.assertEqual(self.values(counts, in_unit), [1])
-        self.assertIn('give --sysroot', self.reason({'imc/cas_count_read/': 1}, in_unit, on=DESCRIBED))
+        self.assertIn('give --sysroot',
+                      self.reason({'imc/cas_count_read/': 1}, in_unit, on=DESCRIBED))
 
     def test_rows_may_differ_in_letter_case(self):
         text = 'CPU0;1;msec;task-clock\nCPU1;2;MSEC;Task-Clock\n'

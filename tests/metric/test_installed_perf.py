@@ -15,7 +15,8 @@ WORK = '--', 'sleep', '0.25'
 def printed_counts(report, event):
     """Picked out by a pattern, without regard to the layout."""
     if '"counter-value"' in report:
-        texts = re.findall(rf'"counter-value" : "([^"]*)", "unit" : "\w*", "event" : "{event}', report)
+        texts = re.findall(rf'"counter-value" : "([^"]*)", "unit" : "\w*", "event" : "{event}',
+                           report)
     else:
         texts = re.findall(rf'([\d.]+|<not counted>)([,;\t|])\w*\2{event}', report)
         texts = [text for text, _ in texts]
@@ -70,7 +71,8 @@ class OwnStat(evaluating.Case):
     def stat(self, *options):
         report = self.folder / 'report'
         done = harness.run('pmutab', 'stat', '-o', report, '-M', self.METRIC, *options, *WORK)
-        if done.returncode or not re.search(r'\d.*page-faults|page-faults.*"counted"', report.read_text()):
+        counted = r'\d.*page-faults|page-faults.*"counted"'
+        if done.returncode or not re.search(counted, report.read_text()):
             self.skipTest(f'nothing can be counted here: {done.stderr[:200]}')
         return report.read_text()
 
@@ -87,7 +89,8 @@ class OwnStat(evaluating.Case):
                 self.assertAlmostEqual(ours['value'] / theirs['value'], 1, places=6)
 
         report = self.stat('-x,', *options)
-        self.assertEqual(self.values(report, METRICS[0], on=()), printed_counts(report, 'page-faults'))
+        self.assertEqual(self.values(report, METRICS[0], on=()),
+                         printed_counts(report, 'page-faults'))
 
     def test_one_run(self):
         self.check()

@@ -33,11 +33,13 @@ class DecimalComma(evaluating.Case):
         for form in ([], ['--json'], ['--csv']):
             printed = self.printed(counts, *form, *words, env=self.german).stdout
             self.assertIn('3.75', printed)
-            self.assertEqual(printed, self.printed(counts, *form, *words, env={'LC_ALL': 'C'}).stdout)
+            plain = self.printed(counts, *form, *words, env={'LC_ALL': 'C'}).stdout
+            self.assertEqual(printed, plain)
 
     def test_what_perf_prints(self):
         def report_of(form):
-            return self.perf_stat(form, '-r2', '-e', 'task-clock', 'true', env={**os.environ, **self.german})
+            return self.perf_stat(form, '-r2', '-e', 'task-clock', 'true',
+                                  env={**os.environ, **self.german})
 
         for form in ('-x;', '-j'):
             report = report_of(form)

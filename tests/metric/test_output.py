@@ -60,7 +60,8 @@ class ForPrograms(evaluating.Case):
     def test_json(self):
         common = {'kind': 'metric', 'pmu': 'default_core'}
         self.assertEqual(self.evaluate(COUNTS, 'memory', 'rate', 'm = n', 'n = 1 / 0')[:3], [
-            {**common, 'name': 'memory', 'value': 0.5, 'scaled': 50, 'unit': '%', 'threshold': True},
+            {**common, 'name': 'memory', 'value': 0.5, 'scaled': 50, 'unit': '%',
+             'threshold': True},
             {**common, 'name': 'rate', 'value': None, 'scaled': None, 'threshold': None,
              'reason': 'CLOCKS.ANY is not in the counts'},
             {**common, 'name': 'm', 'value': None, 'scaled': None,
@@ -87,7 +88,8 @@ class ForPrograms(evaluating.Case):
         for options in ([], ['--csv'], ['--json']):
             done = self.printed(text, *options, 'm', '--', '-n = a', on=on)
             self.assertNotRegex(done.stdout + done.stderr, '[\0-\t\v-\x1f]')
-        table = csv.reader(self.printed(text, '--csv', 'm', '--', '-n = a', on=on).stdout.splitlines())
+        done = self.printed(text, '--csv', 'm', '--', '-n = a', on=on)
+        table = csv.reader(done.stdout.splitlines())
         fields = [field for row in table for field in row]
         self.assertEqual([field for field in fields if field.startswith(tuple('=+-@'))], [])
         self.assertEqual(sum(field.startswith("'") for field in fields), 6)

@@ -54,7 +54,8 @@ class Formulas:
             return pick(['absent', '#slots', 'NaN', 'source_count(absent)']), ATOM, None
         if kind < 0.12:
             text, value = pick([('#SMT_on', 0), ('#num_dies', 3), ('has_event(a)', 1),
-                                ('has_event(absent)', 0), ('source_count(a)', 1), ('aggr_nr(a)', 1)])
+                                ('has_event(absent)', 0), ('source_count(a)', 1),
+                                ('aggr_nr(a)', 1)])
         elif kind < 0.3 and self.metrics:
             text = pick(list(self.metrics)[-20:])
             return text, ATOM, self.metrics[text]
