@@ -17,10 +17,11 @@ void perf_names_add_number(struct expr_parse_ctx *names, const char *name, doubl
 {
     /* Later releases add to a number that is already there. */
     struct expr_id_data *known;
-    if (expr__get_id(names, name, &known) != 0 &&
-        expr__add_id_val(names, strdup(name), number) != 0)
+    if (expr__get_id(names, name, &known) == 0)
+        return;
+    if (expr__add_id_val(names, strdup(name), number) != 0)
         abort();
-}
+} /* NOLINT(clang-analyzer-unix.Malloc): perf owns the copy, although it takes it as const */
 
 void perf_names_add_metric(struct expr_parse_ctx *names, const char *name, const char *formula)
 {

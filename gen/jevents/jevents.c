@@ -158,7 +158,7 @@ static bool write_tables(FILE *out, const unsigned char *image, size_t size)
 
 static bool write_sources(struct name_list paths, const unsigned char *image, size_t size)
 {
-    struct output outputs[2];
+    struct output outputs[2] = {0};
     size_t opened = 0;
     while (opened < paths.count && output_open(&outputs[opened], paths.names[opened]))
         opened++;

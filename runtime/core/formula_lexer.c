@@ -265,7 +265,7 @@ size_t pmt_formula_name(const char *text, const struct pmt_formula_node *node, i
     if (parameter >= 0 && memchr(text + node->position, '?', node->length))
         pmt_format(digits, sizeof digits, "%d", parameter);
     for (const char *in = text + node->position, *end = in + node->length; in < end; in++) {
-        const char own[2] = {*in == '\\' ? '\0' : *in, '\0'};
+        const char own[2] = {(char)(*in == '\\' ? '\0' : *in), '\0'};
         for (const char *piece = *in == '?' ? digits : *in == '@' ? "/" : own; *piece; piece++) {
             if (length + 1 < size)
                 buffer[length] = *piece;

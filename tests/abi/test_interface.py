@@ -45,8 +45,8 @@ class Interface(harness.Case):
             self.skipTest('instrumentation adds some')
         symbols = output_of('objdump', '--syms', harness.BUILD / 'lib/libpmutab.a')
         self.assertIn('pmutab_encode', symbols)
-        self.assertEqual(re.findall(r'.* (?:\.t?bss|\.t?data(?!\.rel\.ro)|\*COM\*)\S*\t0*[1-9a-f].*',
-                                    symbols), [])
+        writable = r'.* (?:\.t?bss|\.t?data(?!\.rel\.ro)|\*COM\*)\S*\t0*[1-9a-f].*'
+        self.assertEqual(re.findall(writable, symbols), [])
 
     def test_constants_keep_their_values(self):
         now = constants(declarations())
