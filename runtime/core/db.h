@@ -5,12 +5,17 @@
 #include <pmutab/db.h>
 
 enum {
-    PMT_FIELD_COUNT = PMUTAB_FIELD_ROW_TYPE + 1
+    PMT_FIELD_COUNT = PMUTAB_FIELD_ROW_TYPE + 1,
+    PMT_TABLE_LIST_SIZE = 512
 };
 
 /* The first record of this name, in any case, on any PMU. `name` need not end in a NUL. */
 bool pmt_db_find_first(const pmutab_db *db, int table, pmutab_kind kind, const char *name,
                        size_t length, pmutab_record *record);
+
+/* For messages: writes "a, b, c and 4 more". False if no table has the name, or `db` is NULL. */
+bool pmt_db_list_tables_with(const pmutab_db *db, pmutab_kind kind, const char *name, size_t length,
+                             char list[PMT_TABLE_LIST_SIZE]);
 
 /* Moves to the table's next record of the same name, in any case. */
 bool pmt_record_next_namesake(pmutab_record *record);

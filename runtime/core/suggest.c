@@ -21,15 +21,20 @@ size_t pmt_edit_distance(const char *a, size_t a_length, const char *b, size_t b
 {
     if (a_length > b_length + most || b_length > a_length + most || b_length > PMT_NAME_MAX)
         return most + 1;
-    size_t rows[3][PMT_NAME_MAX + 1];
-    for (size_t j = 0; j <= b_length; j++)
+    /* Only cells within `most` of the diagonal can hold that little; those beside them are walls.
+     */
+    size_t rows[3][PMT_NAME_MAX + 2];
+    for (size_t j = 0; j <= least(b_length, most + 1); j++)
         rows[0][j] = j;
     for (size_t i = 1; i <= a_length; i++) {
         size_t *row = rows[i % 3];
         const size_t *above = rows[(i + 2) % 3];
         const size_t *two_above = rows[(i + 1) % 3];
-        size_t best = row[0] = i;
-        for (size_t j = 1; j <= b_length; j++) {
+        size_t first = i > most ? i - most : 1;
+        size_t last = least(i + most, b_length);
+        size_t best = row[first - 1] = i;
+        row[last + 1] = most + 1;
+        for (size_t j = first; j <= last; j++) {
             char from = pmt_lower(a[i - 1]);
             char to = pmt_lower(b[j - 1]);
             row[j] = least(least(above[j], row[j - 1]) + 1, above[j - 1] + (from != to));

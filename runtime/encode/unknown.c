@@ -5,8 +5,7 @@
 #include "encode/encoder.h"
 
 enum {
-    PHRASE_SIZE = 512,
-    TABLES_SHOWN = 3
+    PHRASE_SIZE = 512
 };
 
 static void offer_formats(struct pmt_suggestions *suggestions, const struct pmt_target *target)
@@ -54,24 +53,6 @@ static const char *absence_remedy(const pmutab_machine *machine, bool core)
                 : "the kernel may lack its driver";
 }
 
-/* Lists a few of the db's tables that have the event. False if there is none. */
-static bool name_other_tables(const pmutab_machine *machine, struct pmt_span name,
-                              char phrase[PHRASE_SIZE])
-{
-    const pmutab_db *db = pmt_machine_db(machine);
-    pmutab_record record;
-    int found = 0;
-    size_t used = 0;
-    for (int table = 0; db && table < pmutab_db_table_count(db); table++)
-        if (pmt_db_find_first(db, table, PMUTAB_KIND_EVENT, name.text, name.length, &record) &&
-            found++ < TABLES_SHOWN)
-            used += pmt_format(phrase + used, PHRASE_SIZE - used, "%s%.128s", used ? ", " : "",
-                               pmutab_db_table_name(db, table));
-    if (found > TABLES_SHOWN)
-        pmt_format(phrase + used, PHRASE_SIZE - used, " and %d more", found - TABLES_SHOWN);
-    return found > 0;
-}
-
 static bool is_known(const pmutab_machine *machine, pmutab_kind kind, struct pmt_span name,
                      pmutab_record *record)
 {
@@ -114,7 +95,7 @@ pmutab_status pmt_fail_unknown_event(struct pmt_encoder *encoder, struct pmt_spa
 {
     struct pmt_suggestions suggestions;
     char nearest[PHRASE_SIZE];
-    char tables[PHRASE_SIZE];
+    char tables[PMT_TABLE_LIST_SIZE];
     if (!encoder->error)
         return PMUTAB_ERROR_NOT_FOUND;
     PMT_TRY(fail_if_known(encoder, word, name, target));
@@ -128,7 +109,8 @@ pmutab_status pmt_fail_unknown_event(struct pmt_encoder *encoder, struct pmt_spa
     if (suggestions.count && !suggestions.distances[0] && !target)
         return pmt_encode_fail(encoder, PMUTAB_ERROR_NOT_FOUND, word,
                                "this machine has no event '%.*s'", PMT_SPAN_ARGS(name));
-    if (name_other_tables(encoder->machine, name, tables))
+    if (pmt_db_list_tables_with(pmt_machine_db(encoder->machine), PMUTAB_KIND_EVENT, name.text,
+                                name.length, tables))
         return pmt_encode_fail(encoder, PMUTAB_ERROR_NOT_FOUND, word,
                                "'%.*s' is not an event of this CPU (%s); it exists only on another "
                                "CPU: %s%s",

@@ -195,8 +195,16 @@ static pmutab_status fail_unknown(struct request *request)
         remedy = "; a formula needs a name, as in 'ipc = instructions / cycles'";
     else if (!*remedy && (model->table < 0 || model->fallback))
         remedy = "; the tables in use do not know this CPU, so it has only generic metrics";
+
+    const pmutab_db *db = pmt_machine_db(builder->machine);
+    char tables[PMT_TABLE_LIST_SIZE];
+    bool elsewhere =
+        pmt_db_list_tables_with(db, PMUTAB_KIND_METRIC, name.text, name.length, tables) ||
+        pmt_db_list_tables_with(db, PMUTAB_KIND_GROUP, name.text, name.length, tables);
     return pmt_fail_at(builder->error, PMUTAB_ERROR_NOT_FOUND, 0, name.length,
-                       "no metric or metric group '%.*s'%s", PMT_SPAN_ARGS(name), remedy);
+                       "no metric or metric group '%.*s'%s%s%s", PMT_SPAN_ARGS(name),
+                       elsewhere ? " for this machine; it is in " : "", elsewhere ? tables : "",
+                       remedy);
 }
 
 static pmutab_status add_name(struct pmt_builder *builder, const char *name)

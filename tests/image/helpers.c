@@ -3,6 +3,7 @@
 #include "core/pattern.h"
 #include "core/suggest.h"
 #include "core/text.h"
+#include "random.h"
 
 static void test_numbers(void)
 {
@@ -42,10 +43,27 @@ static void test_suggestions(void)
     CHECK_TEXT(pmt_suggest_phrase(&suggestions, phrase, sizeof phrase), "; did you mean 'cycles'?");
 }
 
+static void test_a_bound_only_caps_the_distance(void)
+{
+    uint64_t seed = 1;
+    for (int round = 0; round < 20000; round++) {
+        char words[2][10];
+        for (size_t at = 0; at < sizeof words; at++)
+            words[at % 2][at / 2] = (char)('a' + random_below(&seed, 3));
+        size_t first = random_below(&seed, 11);
+        size_t second = random_below(&seed, 11);
+        size_t most = random_below(&seed, 6);
+        size_t whole = pmt_edit_distance(words[0], first, words[1], second, 20);
+        CHECK_NUMBER(pmt_edit_distance(words[0], first, words[1], second, most),
+                     whole > most ? most + 1 : whole);
+    }
+}
+
 int main(void)
 {
     test_numbers();
     test_costly_patterns();
     test_suggestions();
+    test_a_bound_only_caps_the_distance();
     return 0;
 }

@@ -55,6 +55,8 @@ static void test_selection(const pmutab_machine *server)
     pmutab_error error = refusal(server, NAMES("rate", "TopdownL"), NULL);
     CHECK_NUMBER(error.status, PMUTAB_ERROR_NOT_FOUND);
     CHECK(strstr(error.message, "'TopdownL'; did you mean 'TopdownL1'"));
+    error = refusal(server, NAMES("retiring"), NULL);
+    CHECK(strstr(error.message, "'retiring' for this machine; it is in x86/hybrid"));
 
     /* An exact metric, then an event, then a metric in any case. */
     pmutab_metrics *metrics =

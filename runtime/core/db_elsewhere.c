@@ -1,0 +1,22 @@
+/* Which tables have a name that was not found where it was sought. */
+#include "core/db.h"
+#include "core/text.h"
+
+enum {
+    TABLES_SHOWN = 3
+};
+
+bool pmt_db_list_tables_with(const pmutab_db *db, pmutab_kind kind, const char *name, size_t length,
+                             char list[PMT_TABLE_LIST_SIZE])
+{
+    pmutab_record record;
+    int found = 0;
+    size_t used = 0;
+    for (int table = 0; db && table < pmutab_db_table_count(db); table++)
+        if (pmt_db_find_first(db, table, kind, name, length, &record) && found++ < TABLES_SHOWN)
+            used += pmt_format(list + used, PMT_TABLE_LIST_SIZE - used, "%s%.128s",
+                               used ? ", " : "", pmutab_db_table_name(db, table));
+    if (found > TABLES_SHOWN)
+        pmt_format(list + used, PMT_TABLE_LIST_SIZE - used, " and %d more", found - TABLES_SHOWN);
+    return found > 0;
+}
