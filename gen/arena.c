@@ -3,6 +3,7 @@
 #include "memory.h"
 
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,6 +68,14 @@ char *arena_format(struct arena *arena, const char *format, ...)
     vsnprintf(text, size, format, arguments);
     va_end(arguments);
     return text;
+}
+
+bool arena_holds(const struct arena *arena, const void *piece)
+{
+    for (const struct arena_block *block = arena->blocks; block; block = block->previous)
+        if ((uintptr_t)piece - (uintptr_t)block->bytes < block->size)
+            return true;
+    return false;
 }
 
 static void free_blocks(struct arena_block *block)

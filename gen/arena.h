@@ -2,6 +2,7 @@
 #ifndef GEN_ARENA_H
 #define GEN_ARENA_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct arena {
@@ -22,6 +23,8 @@ char *arena_text(struct arena *arena, const char *text, size_t length)
 
 char *arena_format(struct arena *arena, const char *format, ...)
     __attribute__((format(printf, 2, 3), returns_nonnull));
+
+bool arena_holds(const struct arena *arena, const void *piece);
 
 /* Empties the arena but keeps a block for reuse. */
 void arena_reset(struct arena *arena);

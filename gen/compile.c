@@ -199,6 +199,7 @@ static bool run(const struct request *request)
     if (good && request->compile) {
         pmutab_error error;
         size_t size = 0;
+        load_keep_only_catalog(load);
         unsigned char *image = pack_image(load_catalog(load), request->load.jobs, &size, &error);
         if (!image)
             diagnose(&diagnostics, SEVERITY_ERROR, "limit", (struct place){0}, "%s", error.message);

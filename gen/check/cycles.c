@@ -45,13 +45,13 @@ static const struct entry *metric_named(const struct search *search, const struc
     struct arena *scratch = &search->worker->scratch;
     arena_reset(scratch);
     const struct entry *exact =
-        map_get(&table->by_identity,
+        map_get(&table->metrics_by_identity,
                 definition_identity(scratch, PMUTAB_KIND_METRIC, pmu, reference->name));
     if (exact || names_an_event(search->known, table, reference))
         return exact;
     if (strcmp(name_of(namesake), name_of(from)) == 0)
         return NULL;
-    return map_get(&table->by_identity,
+    return map_get(&table->metrics_by_identity,
                    definition_identity(scratch, PMUTAB_KIND_METRIC, pmu, name_of(namesake)));
 }
 

@@ -106,9 +106,8 @@ static const char *field_text(struct object *object, enum key key)
         return arena_format(&object->worker->arena, "%ju", (uintmax_t)value.number);
     if (key == KEY_METRIC_CONSTRAINT && strcmp(value.text, "NO_NMI_WATCHDOG") == 0)
         return "NO_GROUP_EVENTS_NMI";
-    size_t length = strlen(value.text);
-    return check_length(object, key, length, PMT_TEXT_MAX)
-               ? arena_text(&object->worker->arena, value.text, length)
+    return check_length(object, key, strlen(value.text), PMT_TEXT_MAX)
+               ? object_keep_text(object, value.text)
                : NULL;
 }
 

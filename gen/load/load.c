@@ -87,7 +87,7 @@ static void write_inputs(const struct load *load, const char *before, const char
 {
     size_t folders = load->folder_paths.count;
     for (size_t at = 0; at < folders + load->files.count; at++) {
-        if (at >= folders && !load->files.items[at - folders]->source.text)
+        if (at >= folders && !load->files.items[at - folders]->was_read)
             continue;
         fputs(before, out);
         write_make_word(at < folders ? load->folder_paths.items[at]
@@ -109,7 +109,6 @@ void load_write_depfile(const struct load *load, const char *target, FILE *out)
 
 static void free_worker(struct worker *worker)
 {
-    arena_free(&worker->arena);
     arena_free(&worker->scratch);
     pmt_formula_free(&worker->formula);
     map_free(&worker->short_members);
@@ -128,12 +127,16 @@ static void free_arch(struct arch *arch)
     memo_free(&arch->long_members);
 }
 
-void load_free(struct load *load)
+void load_keep_only_catalog(struct load *load)
 {
+    if (load->only_catalog)
+        return;
+    load->only_catalog = true;
     known_free(load->known);
     free(load->known);
     free(load->totals);
     for (size_t at = 0; at < load->files.count; at++) {
+        load->files.items[at]->was_read = load->files.items[at]->source.text != NULL;
         source_free(&load->files.items[at]->source);
         free(load->files.items[at]->entries.items);
     }
@@ -143,6 +146,13 @@ void load_free(struct load *load)
         free_arch(load->archs.items[at]);
     for (size_t at = 0; at < PARALLEL_JOBS_MAX; at++)
         free_worker(&load->workers[at]);
+}
+
+void load_free(struct load *load)
+{
+    load_keep_only_catalog(load);
+    for (size_t at = 0; at < PARALLEL_JOBS_MAX; at++)
+        arena_free(&load->workers[at].arena);
     free(load->archs.items);
     free(load->folders.items);
     free(load->files.items);

@@ -32,7 +32,11 @@ struct load *load_trees(const struct load_options *options, struct diagnostics *
  * include ("testarch", "testcpu") if test/test_soc/cpu was kept; "common/common" has none. */
 const struct catalog *load_catalog(const struct load *load);
 
-/* Writes a Make rule by which `target` depends on every file and folder that was read. */
+/* Frees the files' text and the indexes, so that packing reuses their memory. Flush the diagnostics
+ * first. */
+void load_keep_only_catalog(struct load *load);
+
+/* Then writes a Make rule by which `target` depends on every file and folder that was read. */
 void load_write_depfile(const struct load *load, const char *target, FILE *out);
 
 void load_free(struct load *load);

@@ -38,9 +38,10 @@ static void report_repeat(const struct entry *first, const struct entry *entry,
     diagnose_related(diagnostics, entry_name_place(first), "first defined here");
 }
 
-static void add_entry(struct table *table, struct entry *entry, struct diagnostics *diagnostics)
+static void add_entry(struct table *table, struct map *by_identity, struct entry *entry,
+                      struct diagnostics *diagnostics)
 {
-    void **slot = map_slot(&table->by_identity, entry->definition->identity);
+    void **slot = map_slot(by_identity, entry->definition->identity);
     const struct entry *first = *slot;
     if (first && first->file->tree == entry->file->tree) {
         if (++table->repeats <= REPEATS_MAX)
@@ -74,8 +75,13 @@ static void index_names(struct table *table)
         return;
     map_reserve(&table->events, table->entries.count - metrics);
     map_reserve(&table->metrics, metrics);
-    for (size_t at = 0; at < table->entries.count; at++)
-        table_index_name(table, table->entries.items[at]);
+    map_reserve(&table->metrics_by_identity, metrics);
+    for (size_t at = 0; at < table->entries.count; at++) {
+        struct entry *entry = table->entries.items[at];
+        table_index_name(table, entry);
+        if (entry->definition->record.kind == PMUTAB_KIND_METRIC)
+            *map_slot(&table->metrics_by_identity, entry->definition->identity) = entry;
+    }
 }
 
 void merge_table(struct table *table, struct diagnostics *diagnostics)
@@ -83,14 +89,16 @@ void merge_table(struct table *table, struct diagnostics *diagnostics)
     size_t total = 0;
     for (size_t at = 0; at < table->files.count; at++)
         total += table->files.items[at]->entries.count;
-    map_reserve(&table->by_identity, total);
+    struct map by_identity = {0};
+    map_reserve(&by_identity, total);
     table->entries.items = must_calloc(total, sizeof(struct entry *));
     for (size_t at = 0; at < table->files.count; at++) {
         struct input_file *file = table->files.items[at];
         table->incomplete |= file->incomplete;
         for (size_t index = 0; index < file->entries.count; index++)
-            add_entry(table, &file->entries.items[index], diagnostics);
+            add_entry(table, &by_identity, &file->entries.items[index], diagnostics);
     }
+    map_free(&by_identity);
     index_names(table);
 }
 
@@ -98,7 +106,7 @@ void table_free(struct table *table)
 {
     free(table->files.items);
     free(table->entries.items);
-    map_free(&table->by_identity);
+    map_free(&table->metrics_by_identity);
     map_free(&table->events);
     map_free(&table->metrics);
 }

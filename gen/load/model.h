@@ -69,6 +69,7 @@ struct input_file {
     unsigned tree;
     struct folder *folder;
     LIST(struct entry) entries;
+    bool was_read;   /* once its text is gone */
     bool incomplete; /* a fault hid some of its records */
 };
 
@@ -104,9 +105,9 @@ struct folder {
 struct table {
     struct folder *folder;
     LIST(struct input_file *) files;
-    LIST(struct entry *) entries; /* those that were not overridden */
-    struct map by_identity;       /* to struct entry */
-    struct map events;            /* the same by lower-case name, on any PMU */
+    LIST(struct entry *) entries;   /* those that were not overridden */
+    struct map metrics_by_identity; /* to struct entry */
+    struct map events;              /* by lower-case name, on any PMU */
     struct map metrics;
     size_t repeats;
     bool incomplete;
@@ -156,6 +157,7 @@ struct load {
     struct known *known;
     struct totals *totals;
     struct catalog catalog;
+    bool only_catalog;
 };
 
 #endif

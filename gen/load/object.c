@@ -40,6 +40,13 @@ void object_fault(struct object *object, enum severity severity, const char *kin
     object->faulty |= severity == SEVERITY_ERROR;
 }
 
+const char *object_keep_text(const struct object *object, const char *text)
+{
+    struct worker *worker = object->worker;
+    return arena_holds(&worker->scratch, text) ? arena_text(&worker->arena, text, strlen(text))
+                                               : text;
+}
+
 static void report_unknown_key(struct object *object, const char *name, struct place place)
 {
     struct diagnostics *diagnostics = &object->worker->diagnostics;
@@ -129,11 +136,10 @@ static struct map_key likely_member(const struct json_walk *walk)
 static void remember(struct object *object, struct map_key text, enum key key)
 {
     struct worker *worker = object->worker;
-    struct value value = object->values[key];
-    if (value.text)
-        value.text = arena_text(&worker->arena, value.text, strlen(value.text));
+    struct value *value = &object->values[key];
+    value->text = object_keep_text(object, value->text);
     struct member *member =
-        arena_copy(&worker->arena, &(struct member){key, value}, sizeof *member);
+        arena_copy(&worker->arena, &(struct member){key, *value}, sizeof *member);
     if (text.length <= SHORT_MEMBER)
         *map_slot(&worker->short_members, text) = member;
     else

@@ -48,6 +48,9 @@ void object_read(struct object *object, struct json_walk *walk);
 
 void object_read_value(struct object *object, enum key key, json_t *json);
 
+/* A value's text, for as long as the load lives. It is copied only out of the worker's scratch. */
+const char *object_keep_text(const struct object *object, const char *text);
+
 /* Finishes the descriptions, and then fills what is unset from the object's ArchStdEvent. */
 void object_complete(struct object *object);
 

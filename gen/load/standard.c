@@ -4,13 +4,6 @@
 #include "core/suggest.h"
 #include "load/stages.h"
 
-static size_t without_suffix(const char *text, size_t length, const char *suffix)
-{
-    size_t size = strlen(suffix);
-    return length >= size && memcmp(text + length - size, suffix, size) == 0 ? length - size
-                                                                             : length;
-}
-
 static const char *description_notes(const struct object *object)
 {
     const struct value *values = object->values;
@@ -31,14 +24,10 @@ static const char *description_notes(const struct object *object)
 static void finish_description(struct object *object, enum key key, const char *notes)
 {
     const char *text = object->values[key].text;
-    if (!text)
-        return;
-    size_t length = without_suffix(text, strlen(text), ".  ");
-    length = without_suffix(text, without_suffix(text, length, ". "), ".");
-    size_t notes_size = strlen(notes) + 1;
-    char *finished = arena_alloc(&object->worker->scratch, length + notes_size);
-    memcpy(mempcpy(finished, text, length), notes, notes_size);
-    object->values[key].text = length ? finished : NULL;
+    if (text && !*text)
+        object->values[key].text = NULL;
+    else if (text && *notes)
+        object->values[key].text = arena_format(&object->worker->scratch, "%s%s", text, notes);
 }
 
 static void finish_descriptions(struct object *object)
@@ -149,9 +138,8 @@ void object_make_standard(struct object *object)
         struct value value = object->values[key];
         if (!value.text)
             continue;
-        size_t length = strlen(value.text);
-        standard->values[key] = (struct value){arena_text(arena, value.text, length), value.number};
-        standard->size += length;
+        standard->values[key] = (struct value){object_keep_text(object, value.text), value.number};
+        standard->size += strlen(value.text);
     }
     add_standard(object, KEY_EVENT_NAME, standard);
     add_standard(object, KEY_METRIC_NAME, standard);

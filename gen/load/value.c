@@ -182,6 +182,20 @@ static bool interpret(struct object *object, enum key key, struct value *value)
     }
 }
 
+static size_t without_suffix(const char *text, size_t length, const char *suffix)
+{
+    size_t size = strlen(suffix);
+    return length >= size && memcmp(text + length - size, suffix, size) == 0 ? length - size
+                                                                             : length;
+}
+
+static const char *without_full_stop(struct object *object, const char *text)
+{
+    size_t length = without_suffix(text, strlen(text), ".  ");
+    length = without_suffix(text, without_suffix(text, length, ". "), ".");
+    return text[length] ? arena_text(&object->worker->scratch, text, length) : text;
+}
+
 void object_read_value(struct object *object, enum key key, json_t *json)
 {
     const struct key_info *info = &key_table[key];
@@ -202,6 +216,8 @@ void object_read_value(struct object *object, enum key key, json_t *json)
         value.text = trim(object, pmt_span_of(value.text));
     if (!*value.text || (info->placeholder && is_placeholder(value.text)))
         return;
+    if (key == KEY_BRIEF_DESCRIPTION || key == KEY_PUBLIC_DESCRIPTION)
+        value.text = without_full_stop(object, value.text);
     if (interpret(object, key, &value))
         object->values[key] = value;
 }

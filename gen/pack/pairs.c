@@ -5,21 +5,16 @@
 
 #include <stdbool.h>
 
-/* Symbols from NO_SYMBOL up pair with nothing. */
-#define NO_SYMBOL (UINT32_MAX - 1)
-#define MERGED UINT32_MAX
+/* Waiting for memory is most of the work, so a place takes four bytes and has no links. Merging
+ * leaves a gap, whose first and last places hold GAP plus its length. */
+#define GAP (1U << 31)
+#define NO_SYMBOL (GAP - 1) /* pairs with nothing */
 
 /* A queue takes counts that agree in their top bits, which bounds how often a pair is recounted. */
 enum {
     EXACT_BITS = 4,
     QUEUES = 32 << EXACT_BITS,
     LOOK_AHEAD = 8
-};
-
-struct node {
-    uint32_t symbol;
-    uint32_t previous;
-    uint32_t next;
 };
 
 struct pair {
@@ -36,7 +31,7 @@ struct queue {
 };
 
 struct repair {
-    struct node *nodes;
+    uint32_t *text;
     struct numbers places; /* of the left halves of pairs */
     struct queue queues[QUEUES];
     struct numbers tally; /* by symbol; all zero between uses */
@@ -44,6 +39,21 @@ struct repair {
     struct numbers fresh; /* the places of the symbol whose pairs are being listed */
     struct numbers made;
 };
+
+static uint32_t gap_length(uint32_t content)
+{
+    return (content - GAP) & (0U - (content >= GAP));
+}
+
+static uint32_t after(const uint32_t *text, uint32_t place)
+{
+    return place + 1 + gap_length(text[place + 1]);
+}
+
+static uint32_t before(const uint32_t *text, uint32_t place)
+{
+    return place - 1 - gap_length(text[place - 1]);
+}
 
 static unsigned queue_of(uint32_t count)
 {
@@ -60,19 +70,20 @@ static void enqueue(struct repair *repair, struct pair pair)
 }
 
 /* Queues the pairs that `symbol`, at the given places, forms twice or more on one side. */
-static void list_pairs(struct repair *repair, uint32_t symbol, struct sequence places, bool before)
+static void list_pairs(struct repair *repair, uint32_t symbol, struct sequence places,
+                       bool leftward)
 {
     const uint32_t listed = 1U << 31;
-    const struct node *nodes = repair->nodes;
+    const uint32_t *text = repair->text;
     uint32_t *tally = repair->tally.at;
     repair->partners.count = 0;
     uint32_t *partners = numbers_extend(&repair->partners, places.count);
     for (size_t at = 0; at < places.count; at++) {
         if (at + LOOK_AHEAD < places.count)
-            __builtin_prefetch(&nodes[places.at[at + LOOK_AHEAD]]);
-        const struct node *node = &nodes[places.at[at]];
-        uint32_t partner = nodes[before ? node->previous : node->next].symbol;
-        partners[at] = before && partner == symbol ? NO_SYMBOL : partner;
+            __builtin_prefetch(&text[places.at[at + LOOK_AHEAD]]);
+        uint32_t place = places.at[at];
+        uint32_t partner = text[leftward ? before(text, place) : after(text, place)];
+        partners[at] = leftward && partner == symbol ? NO_SYMBOL : partner;
         if (partners[at] < NO_SYMBOL)
             tally[partner]++;
     }
@@ -81,23 +92,23 @@ static void list_pairs(struct repair *repair, uint32_t symbol, struct sequence p
         if (partner >= NO_SYMBOL || tally[partner] < 2)
             continue;
         if (tally[partner] < listed) {
-            struct pair pair = {before ? partner : symbol, before ? symbol : partner,
+            struct pair pair = {leftward ? partner : symbol, leftward ? symbol : partner,
                                 (uint32_t)repair->places.count, tally[partner]};
             enqueue(repair, pair);
             numbers_extend(&repair->places, pair.count);
             tally[partner] = listed + pair.start;
         }
         uint32_t place = places.at[at];
-        repair->places.at[tally[partner]++ - listed] = before ? nodes[place].previous : place;
+        repair->places.at[tally[partner]++ - listed] = leftward ? before(text, place) : place;
     }
     for (size_t at = 0; at < places.count; at++)
         if (partners[at] < NO_SYMBOL)
             tally[partners[at]] = 0;
 }
 
-static bool stands_at(const struct node *nodes, struct pair pair, uint32_t place)
+static bool stands_at(const uint32_t *text, struct pair pair, uint32_t place)
 {
-    return nodes[place].symbol == pair.left && nodes[nodes[place].next].symbol == pair.right;
+    return text[place] == pair.left && text[after(text, place)] == pair.right;
 }
 
 static uint32_t drop_stale_places(struct repair *repair, struct pair pair)
@@ -106,14 +117,13 @@ static uint32_t drop_stale_places(struct repair *repair, struct pair pair)
     uint32_t kept = 0;
     for (uint32_t at = 0; at < pair.count; at++) {
         if (at + LOOK_AHEAD < pair.count)
-            __builtin_prefetch(&repair->nodes[places[at + LOOK_AHEAD]]);
+            __builtin_prefetch(&repair->text[places[at + LOOK_AHEAD]]);
         places[kept] = places[at];
-        kept += stands_at(repair->nodes, pair, places[at]);
+        kept += stands_at(repair->text, pair, places[at]);
     }
     return kept;
 }
 
-/* A pair's places lie far apart, and waiting for them is most of the work. */
 static void prefetch_next_pairs(const struct repair *repair, const struct queue *queue, size_t at)
 {
     if (at + LOOK_AHEAD >= queue->count)
@@ -121,15 +131,15 @@ static void prefetch_next_pairs(const struct repair *repair, const struct queue 
     __builtin_prefetch(repair->places.at + queue->pairs[at + LOOK_AHEAD].start);
     struct pair soon = queue->pairs[at + LOOK_AHEAD / 2];
     for (uint32_t place = 0; place < soon.count && place < LOOK_AHEAD; place++) {
-        const struct node *node = &repair->nodes[repair->places.at[soon.start + place]];
-        __builtin_prefetch(node - 1);
-        __builtin_prefetch(node + 2);
+        const uint32_t *content = &repair->text[repair->places.at[soon.start + place]];
+        __builtin_prefetch(content - 1);
+        __builtin_prefetch(content + 2);
     }
 }
 
 static void replace_pair(struct repair *repair, struct pair pair)
 {
-    struct node *nodes = repair->nodes;
+    uint32_t *text = repair->text;
     uint32_t symbol = (uint32_t)repair->tally.count;
     numbers_add(&repair->tally, 0);
     numbers_add(&repair->made, pair.left);
@@ -138,13 +148,12 @@ static void replace_pair(struct repair *repair, struct pair pair)
     for (uint32_t at = 0; at < pair.count; at++) {
         uint32_t place = repair->places.at[pair.start + at];
         /* In a run of one symbol, places overlap. */
-        if (!stands_at(nodes, pair, place))
+        if (!stands_at(text, pair, place))
             continue;
-        struct node *right = &nodes[nodes[place].next];
-        right->symbol = MERGED;
-        nodes[right->next].previous = place;
-        nodes[place].next = right->next;
-        nodes[place].symbol = symbol;
+        uint32_t right = after(text, place);
+        uint32_t last = after(text, right) - 1;
+        text[place] = symbol;
+        text[place + 1] = text[right] = text[last] = GAP + (last - place);
         numbers_add(&repair->fresh, place);
     }
     struct sequence fresh = {repair->fresh.at, repair->fresh.count};
@@ -152,69 +161,82 @@ static void replace_pair(struct repair *repair, struct pair pair)
     list_pairs(repair, symbol, fresh, true);
 }
 
-static void list_first_pairs(struct repair *repair, uint32_t node_count, uint32_t symbols)
+static void take_turn(struct repair *repair, struct pair pair, unsigned current)
 {
-    const struct node *nodes = repair->nodes;
+    pair.count = drop_stale_places(repair, pair);
+    if (queue_of(pair.count) == current)
+        replace_pair(repair, pair);
+    else if (pair.count >= 2)
+        enqueue(repair, pair);
+}
+
+/* Pairs that a replacement adds to the queue go first, while their places are in the cache. */
+static void empty_queue(struct repair *repair, unsigned current)
+{
+    struct queue *queue = &repair->queues[current];
+    for (size_t at = 0, waiting = queue->count; at < waiting; at++) {
+        prefetch_next_pairs(repair, queue, at);
+        take_turn(repair, queue->pairs[at], current);
+        while (queue->count > waiting)
+            take_turn(repair, queue->pairs[--queue->count], current);
+    }
+    free(queue->pairs);
+}
+
+static void list_first_pairs(struct repair *repair, uint32_t length, uint32_t symbols)
+{
+    const uint32_t *text = repair->text;
     uint32_t *ends = must_calloc((size_t)symbols + 1, sizeof *ends);
-    uint32_t *places = must_calloc(node_count, sizeof *places);
-    for (uint32_t place = 0; place < node_count; place++)
-        if (nodes[place].symbol < NO_SYMBOL)
-            ends[nodes[place].symbol + 1]++;
+    uint32_t *places = must_calloc(length, sizeof *places);
+    for (uint32_t place = 0; place < length; place++)
+        if (text[place] < NO_SYMBOL)
+            ends[text[place] + 1]++;
     for (uint32_t symbol = 1; symbol < symbols; symbol++)
         ends[symbol] += ends[symbol - 1];
-    for (uint32_t place = 0; place < node_count; place++)
-        if (nodes[place].symbol < NO_SYMBOL)
-            places[ends[nodes[place].symbol]++] = place;
+    for (uint32_t place = 0; place < length; place++)
+        if (text[place] < NO_SYMBOL)
+            places[ends[text[place]]++] = place;
     for (uint32_t symbol = 0, start = 0; symbol < symbols; start = ends[symbol++])
         list_pairs(repair, symbol, (struct sequence){places + start, ends[symbol] - start}, false);
     free(places);
     free(ends);
 }
 
-/* One chain of nodes, with NO_SYMBOL before and after each sequence. */
-static uint32_t link_nodes(struct repair *repair, const struct sequences *sequences)
+/* One text, with NO_SYMBOL before and after each sequence. */
+static uint32_t join(struct repair *repair, const struct sequences *sequences)
 {
-    size_t count = sequences->items.count + sequences_count(sequences) + 1;
-    struct node *nodes = repair->nodes = must_calloc(count, sizeof *nodes);
-    for (uint32_t place = 0; place < count; place++)
-        nodes[place] = (struct node){NO_SYMBOL, place - 1, place + 1};
-    for (size_t index = 0, place = 1; index < sequences_count(sequences); index++, place++) {
+    /* Looking for the place after the last one reads one more. */
+    repair->text =
+        must_calloc(sequences->items.count + sequences_count(sequences) + 2, sizeof *repair->text);
+    uint32_t length = 0;
+    repair->text[length++] = NO_SYMBOL;
+    for (size_t index = 0; index < sequences_count(sequences); index++) {
         struct sequence sequence = sequences_get(sequences, index);
         for (size_t at = 0; at < sequence.count; at++)
-            nodes[place++].symbol = sequence.at[at];
+            repair->text[length++] = sequence.at[at];
+        repair->text[length++] = NO_SYMBOL;
     }
-    return (uint32_t)count;
+    return length;
 }
 
 struct numbers pairs_replace(struct sequences *sequences, uint32_t symbols)
 {
     struct repair repair = {0};
-    uint32_t node_count = link_nodes(&repair, sequences);
+    uint32_t length = join(&repair, sequences);
     memset(numbers_extend(&repair.tally, symbols), 0, symbols * sizeof *repair.tally.at);
-    list_first_pairs(&repair, node_count, symbols);
+    list_first_pairs(&repair, length, symbols);
 
-    for (unsigned current = QUEUES; current-- > 2;) {
-        struct queue *queue = &repair.queues[current];
-        for (size_t at = 0; at < queue->count; at++) {
-            struct pair pair = queue->pairs[at];
-            prefetch_next_pairs(&repair, queue, at);
-            pair.count = drop_stale_places(&repair, pair);
-            if (queue_of(pair.count) == current)
-                replace_pair(&repair, pair);
-            else if (pair.count >= 2)
-                enqueue(&repair, pair);
-        }
-        free(queue->pairs);
-    }
+    for (unsigned current = QUEUES; current-- > 2;)
+        empty_queue(&repair, current);
 
     sequences->items.count = sequences->ends.count = 0;
-    for (uint32_t place = 1; place < node_count; place = repair.nodes[place].next) {
-        if (repair.nodes[place].symbol == NO_SYMBOL)
+    for (uint32_t place = 1; place < length; place = after(repair.text, place)) {
+        if (repair.text[place] == NO_SYMBOL)
             sequences_end(sequences);
         else
-            numbers_add(&sequences->items, repair.nodes[place].symbol);
+            numbers_add(&sequences->items, repair.text[place]);
     }
-    free(repair.nodes);
+    free(repair.text);
     free(repair.places.at);
     free(repair.tally.at);
     free(repair.partners.at);

@@ -74,6 +74,7 @@ static inline void compile_tree(const char *model, bool json)
     if (flush_unseen(&diagnostics, json)) {
         pmutab_error error = {0};
         size_t size = 0;
+        load_keep_only_catalog(load);
         unsigned char *image = pack_image(load_catalog(load), 1, &size, &error);
         pmutab_db *db = image ? pmutab_db_open_memory(image, size, &error) : NULL;
         if (!db || pmutab_db_verify(db, &error) != PMUTAB_OK)
