@@ -14,7 +14,7 @@
 enum {
     EXACT_BITS = 4,
     QUEUES = 32 << EXACT_BITS,
-    LOOK_AHEAD = 8
+    LOOK_AHEAD = 24
 };
 
 struct pair {
@@ -124,7 +124,9 @@ static uint32_t drop_stale_places(struct repair *repair, struct pair pair)
     return kept;
 }
 
-static void prefetch_next_pairs(const struct repair *repair, const struct queue *queue, size_t at)
+/* Unless it is inlined, gcc drops the call as having no effect. */
+static inline __attribute__((always_inline)) void
+prefetch_next_pairs(const struct repair *repair, const struct queue *queue, size_t at)
 {
     if (at + LOOK_AHEAD >= queue->count)
         return;
