@@ -1,4 +1,7 @@
 """Growth on a tree ten times the size of Linux's; the peer is the most that we allow."""
+import os
+from pathlib import Path
+from statistics import mean
 from typing import Iterator
 
 from framework import Bench, Cost, Result, cost_of
@@ -17,12 +20,19 @@ def growth(name: str, plain: float, large: float, unit: str, bound: float) -> Re
                   f'from {plain:.4g} to {large:.4g} {unit}')
 
 
+def compile_cost(bench: Bench, tree: Path, image: Path, runs: int) -> Cost:
+    costs = [cost_of(bench.generator, 'compile', tree, '-o', image) for _ in range(runs)]
+    return Cost(mean(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
+
+
 def run(bench: Bench) -> Iterator[Result]:
     trees = bench.perf.data, bench.scratch / 'tenfold-tree'
     images = bench.scratch / 'onefold.pmutab', bench.scratch / 'tenfold.pmutab'
     write_tenfold(*trees)
-    rounds = [[cost_of(bench.generator, 'compile', tree, '-o', image)
-               for tree, image in zip(trees, images)] for _ in range(ROUNDS)]
+    os.sync()  # or writing the tree to disk competes with the runs
+    # Both sides of a round do the same work, or only the short one could dodge the machine's noise.
+    rounds = [[compile_cost(bench, tree, image, runs)
+               for tree, image, runs in zip(trees, images, (COPIES + 1, 1))] for _ in range(ROUNDS)]
     sizes = [image.stat().st_size for image in images]
     if sizes[1] < LEAST_IMAGE_GROWTH * sizes[0]:
         raise RuntimeError(f'the copies are too alike: images of {sizes[0]} and {sizes[1]} bytes')
