@@ -1,9 +1,13 @@
 #include "pack/grammar.h"
 
 #include "core/image_format.h"
-#include "pack/pairs.h"
+#include "pack/parted_pairs.h"
 
 #include <stdbool.h>
+
+enum {
+    PART_SIZE = 1 << 20 /* words; Linux 7.3 has 616,000, so it is not split */
+};
 
 /* A symbol as Re-Pair leaves it: a word, a given phrase or a pair. */
 struct draft {
@@ -63,23 +67,14 @@ static void count_uses(struct draft *drafts, const struct numbers *symbols)
         drafts[symbols->at[at]].uses++;
 }
 
-static void move_sequences(struct sequences *to, struct sequences *from)
-{
-    for (size_t index = 0; index < sequences_count(from); index++) {
-        numbers_append(&to->items, sequences_get(from, index));
-        sequences_end(to);
-    }
-    sequences_free(from);
-}
-
-void grammar_compress(struct grammar *grammar)
+void grammar_compress(struct grammar *grammar, unsigned jobs)
 {
     size_t words = grammar->words.count;
     size_t first_pair = grammar_symbols(grammar);
     struct sequences all = {0};
-    move_sequences(&all, &grammar->phrases);
-    move_sequences(&all, &grammar->entries);
-    struct numbers pairs = pairs_replace(&all, (uint32_t)first_pair);
+    sequences_move(&all, &grammar->phrases);
+    sequences_move(&all, &grammar->entries);
+    struct numbers pairs = pairs_replace_in_parts(&all, (uint32_t)first_pair, PART_SIZE, jobs);
 
     size_t count = first_pair + pairs.count / 2;
     struct draft *drafts = must_calloc(count + 1, sizeof *drafts);

@@ -31,7 +31,7 @@ static inline void grammar_add_word(struct grammar *grammar, const char *start, 
 
 /* Makes phrases of what repeats, and keeps those that save space. The phrases that it starts with
  * must consist of words. */
-void grammar_compress(struct grammar *grammar);
+void grammar_compress(struct grammar *grammar, unsigned jobs);
 
 void grammar_free(struct grammar *grammar);
 

@@ -95,4 +95,13 @@ static inline void sequences_free(struct sequences *sequences)
     *sequences = (struct sequences){0};
 }
 
+static inline void sequences_move(struct sequences *to, struct sequences *from)
+{
+    for (size_t index = 0; index < sequences_count(from); index++) {
+        numbers_append(&to->items, sequences_get(from, index));
+        sequences_end(to);
+    }
+    sequences_free(from);
+}
+
 #endif

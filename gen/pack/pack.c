@@ -10,6 +10,7 @@
 
 struct packer {
     const struct catalog *catalog;
+    unsigned jobs;
     struct shelves shelves;
     struct grammar texts;
     struct grammar names;
@@ -55,7 +56,7 @@ static void run_task(void *context, size_t task, unsigned worker)
     (void)worker;
     struct section *sections = packer->sections;
     if (task == TASK_TEXTS) {
-        packer->texts = text_compress(&packer->shelves);
+        packer->texts = text_compress(&packer->shelves, packer->jobs);
         packer->entries.texts = dictionary_build(
             &packer->texts, &sections[PMT_SECTION_TEXT_SYMBOLS], &packer->text_pieces);
     } else if (task == TASK_NAMES) {
@@ -83,7 +84,7 @@ unsigned char *pack_image(const struct catalog *catalog, unsigned jobs, size_t *
                  catalog->table_count, PMT_TABLES_MAX);
         return NULL;
     }
-    struct packer packer = {.catalog = catalog, .shelves = shelves_fill(catalog)};
+    struct packer packer = {.catalog = catalog, .jobs = jobs, .shelves = shelves_fill(catalog)};
     parallel_for(jobs, TASKS, run_task, &packer);
 
     struct section *sections = packer.sections;

@@ -106,7 +106,7 @@ static void add_words(struct pool *words, const struct pool_item *sentence, stru
     sequences_end(out);
 }
 
-struct grammar text_compress(const struct shelves *shelves)
+struct grammar text_compress(const struct shelves *shelves, unsigned jobs)
 {
     struct splitter splitter = {0};
     for (size_t at = 0; at < shelves->variant_count; at++)
@@ -145,6 +145,6 @@ struct grammar text_compress(const struct shelves *shelves)
     sequences_free(&splitter.entries);
     free(splitter.marked[0].at);
     free(splitter.marked[1].at);
-    grammar_compress(&grammar);
+    grammar_compress(&grammar, jobs);
     return grammar;
 }

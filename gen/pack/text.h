@@ -6,6 +6,6 @@
 #include "pack/shelves.h"
 
 /* It has an entry for each variant with new text. */
-struct grammar text_compress(const struct shelves *shelves);
+struct grammar text_compress(const struct shelves *shelves, unsigned jobs);
 
 #endif

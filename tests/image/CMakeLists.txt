@@ -1,4 +1,5 @@
 pmutab_c_test(image.round_trip SOURCES round_trip.c random_catalog.c LIBRARIES pmutab-gen-parts)
+pmutab_c_test(image.pairs SOURCES pairs.c LIBRARIES pmutab-gen-parts LABELS threads)
 pmutab_c_test(image.cpuid_keys SOURCES cpuid_keys.c LIBRARIES pmutab-gen-parts)
 pmutab_c_test(image.helpers SOURCES helpers.c)
 pmutab_c_test(image.damage SOURCES damage.c ARGS ${PROJECT_SOURCE_DIR}/tests/abi/format-1.pmutab)
