@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import unittest
+from xml.etree import ElementTree
 
 import harness
 
@@ -24,6 +25,12 @@ def declarations():
 
 def constants(header):
     return dict(re.findall(r'\b(PMUTAB_\w+) = (\d+)', header))
+
+
+def abidiff(baseline):
+    return subprocess.run(['abidiff', '--no-added-syms', '--suppressions',
+                           HERE / 'growing-structs.txt', baseline, LIBRARY],
+                          capture_output=True, text=True)
 
 
 class Interface(harness.Case):
@@ -62,11 +69,32 @@ class Interface(harness.Case):
         if '.debug_info' not in output_of('readelf', '--sections', '--wide', LIBRARY):
             self.skipTest('the library was built without debugging information')
         for release in RELEASES:
-            done = subprocess.run(
-                ['abidiff', '--no-added-syms', '--drop-private-types', '--headers-dir2',
-                 harness.SOURCE / 'include', '--suppressions', HERE / 'growing-structs.txt',
-                 release / 'libpmutab.abi', LIBRARY], capture_output=True, text=True)
+            baseline = release / 'libpmutab.abi'
+            done = abidiff(baseline)
             self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+            # Some of abidiff's options make it pass over every struct.
+            altered = self.folder / 'altered.abi'
+            altered.write_text(re.sub(r"(name='pmutab_record' size-in-bits=')", r'\g<1>1',
+                                      baseline.read_text()))
+            self.assertIn('pmutab_record', abidiff(altered).stdout)
+
+    def layout(self, include, members):
+        lines = ''.join(f'printf("{struct}.{member} %zu %zu\\n", offsetof({struct}, {member}), '
+                        f'sizeof (({struct} *)0)->{member});\n' for struct, member in members)
+        output_of('cc', '-I', include, '-x', 'c', '-', '-o', self.folder / 'layout',
+                  input=f'#include <pmutab.h>\n#include <stdio.h>\nint main(void) {{\n{lines}}}')
+        return output_of(self.folder / 'layout').splitlines()
+
+    def test_members_keep_their_places_and_sizes(self):
+        """abidiff, told that a struct may grow, also accepts a member that changes in place."""
+        for release in RELEASES:
+            members = [(struct.get('name'), member.get('name'))
+                       for struct in ElementTree.parse(release / 'libpmutab.abi').iter('class-decl')
+                       for member in struct.iter('var-decl')
+                       if struct.get('name').startswith('pmutab_')]
+            self.assertIn(('pmutab_encode_options', 'flags'), members)
+            self.assertEqual(self.layout(harness.SOURCE / 'include', members),
+                             self.layout(release, members))
 
     def test_the_image_of_format_1_opens_whole(self):
         kept = harness.json_lines((HERE / 'format-1.jsonl').read_text())
