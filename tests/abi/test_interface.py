@@ -48,9 +48,9 @@ class Interface(harness.Case):
         self.assertIn(f' {version}.', self.succeed('pmutab', '--version').stdout)
 
     def test_the_library_has_no_writable_global(self):
-        if os.environ['PMUTAB_SANITIZE']:
-            self.skipTest('instrumentation adds some')
         symbols = output_of('objdump', '--syms', harness.BUILD / 'lib/libpmutab.a')
+        if os.environ['PMUTAB_SANITIZE'] or '__gcov' in symbols:
+            self.skipTest('instrumentation adds some')
         self.assertIn('pmutab_encode', symbols)
         writable = r'.* (?:\.t?bss|\.t?data(?!\.rel\.ro)|\*COM\*)\S*\t0*[1-9a-f].*'
         self.assertEqual(re.findall(writable, symbols), [])

@@ -1,6 +1,5 @@
 """The command line: how diagnostics look, and how output is written."""
 import os
-import resource
 import shutil
 import signal
 import subprocess
@@ -78,7 +77,7 @@ class Output(TreeCase):
 
     def test_running_out_of_room_leaves_the_old_file(self):
         done = run('pmutab-gen', 'compile', self.tree(MANY), '-o', self.image,
-                   preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)))
+                   **self.full_disk(4096, signalled=True))
         self.assertEqual(done.returncode, 1)
         self.assertIn('cannot write', done.stderr)
         self.assert_untouched()

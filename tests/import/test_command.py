@@ -1,6 +1,4 @@
 """What `pmutab-gen import` does to the tree that it writes."""
-import resource
-import signal
 
 import harness
 from vendors import Case, core_event, event_list, perfmon, specification
@@ -48,16 +46,12 @@ class Command(Case):
         self.assertEqual(contents(self.tree), first)
 
     def test_a_failure_leaves_the_tree_as_it_was(self):
-        def full_disk():
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-            resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
-
         self.convert('intel', perfmon())
         before = contents(self.tree)
         self.assertEqual(self.attempt('intel', perfmon([core_event('A', 'x')])).returncode, 1)
         harness.write_files(self.folder / 'source', perfmon(core_event(f'E{n}') for n in range(50)))
         done = harness.run('pmutab-gen', 'import', 'intel', self.folder / 'source', '-o', self.tree,
-                           preexec_fn=full_disk)
+                           **self.full_disk(1000))
         self.assertEqual(done.returncode, 1)
         self.assertIn('cannot write', done.stderr)
         self.assertEqual(contents(self.tree), before)

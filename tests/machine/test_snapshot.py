@@ -1,6 +1,4 @@
 """A snapshot gives its machine's answers, holds nothing personal, and opens for ever."""
-import resource
-import signal
 import socket
 from pathlib import Path
 
@@ -17,11 +15,6 @@ CONSTANTS = ('smt_on', 'has_pmem', 'slots', 'system_tsc_freq', 'num_cpus', 'num_
 def contents(root):
     return {str(path.relative_to(root)): path.read_text()
             for path in root.rglob('*') if path.is_file()}
-
-
-def forbid_long_files():
-    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
 
 
 class Snapshot(harness.Case):
@@ -122,7 +115,7 @@ class Snapshot(harness.Case):
         (self.folder / 'empty').mkdir()
         for name in 'new', 'empty':
             self.assertIn('cannot write', self.refusal('snapshot', '--sysroot', root, self.folder /
-                                                       name, preexec_fn=forbid_long_files))
+                                                       name, **self.full_disk(200)))
         self.assertFalse((self.folder / 'new').exists())
         self.assertEqual(list((self.folder / 'empty').iterdir()), [])
         self.assertIn('pmutab-snapshot', contents(self.take('--sysroot', root, name='empty')))

@@ -1,6 +1,8 @@
 """What the Python tests share. CTest sets the environment that this reads."""
 import json
 import os
+import resource
+import signal
 import subprocess
 import sys
 import tempfile
@@ -54,6 +56,18 @@ class Case(unittest.TestCase):
         scratch = tempfile.TemporaryDirectory()
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
+
+    def full_disk(self, room, signalled=False):
+        """Options for run() under which no file grows past `room` bytes."""
+        def limit():
+            if not signalled:
+                signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+        # A coverage build would leave its shared counter files half written.
+        counters = tempfile.TemporaryDirectory()
+        self.addCleanup(counters.cleanup)
+        return {'preexec_fn': limit, 'env': {'GCOV_PREFIX': counters.name}}
 
     def succeed(self, program, *words, **options):
         done = run(program, *words, **options)
