@@ -50,10 +50,13 @@ static void test_options(void)
         pmutab_encode_options options;
         uint64_t future;
     } longer = {{.size = sizeof longer}, 0};
-    const pmutab_encode_options shorter = {.size = sizeof(size_t), .flags = UINT32_MAX};
+    pmutab_encode_options shorter = {.size = sizeof shorter, .parameters = "3"};
     const pmutab_encode_options new_flag = {.size = sizeof new_flag, .flags = 1 << 20};
     pmutab_attrs_close(need(pmutab_encode(machine, "cycles", &longer.options, &error), &error));
+    pmutab_attrs_close(need(pmutab_encode(machine, "cpu/event=?/", &shorter, &error), &error));
+    shorter.size = offsetof(pmutab_encode_options, parameters);
     pmutab_attrs_close(need(pmutab_encode(machine, "cycles", &shorter, &error), &error));
+    CHECK(!pmutab_encode(machine, "cpu/event=?/", &shorter, &error));
     longer.future = 1;
     check_refusal("cycles", &longer.options, PMUTAB_ERROR_VERSION);
     check_refusal("cycles", &new_flag, PMUTAB_ERROR_VERSION);

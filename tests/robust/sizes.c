@@ -94,7 +94,10 @@ static void check_options(user *use, size_t own_size)
     pmutab_error error;
     CHECK_NUMBER(use(NULL, &error), PMUTAB_OK);
     CHECK_NUMBER(use(at_edge(own_size, 0), &error), PMUTAB_ERROR_ARGUMENT);
-    for (size_t size = sizeof size; size <= own_size + GROWTH; size += sizeof size) {
+    size_t *pointer_sized = at_edge(own_size, 0);
+    *pointer_sized = sizeof(void *);
+    CHECK_NUMBER(use(pointer_sized, &error), PMUTAB_ERROR_ARGUMENT);
+    for (size_t size = 2 * sizeof size; size <= own_size + GROWTH; size += sizeof size) {
         size_t *options = at_edge(size, 0);
         *options = size;
         CHECK_NUMBER(use(options, &error), PMUTAB_OK);
@@ -137,6 +140,8 @@ static void test_counts(void)
     CHECK(pmutab_counters_get(counters, 0, NULL, &whole, NULL) == PMUTAB_OK);
     CHECK(pmutab_counters_get(counters, 0, NULL, at_edge(sizeof whole, 0), NULL) ==
           PMUTAB_ERROR_ARGUMENT);
+    pmutab_count pointer_sized = {.size = sizeof(void *)};
+    CHECK(pmutab_counters_get(counters, 0, NULL, &pointer_sized, NULL) == PMUTAB_ERROR_ARGUMENT);
     for (size_t size = offsetof(pmutab_count, raw); size <= sizeof whole + GROWTH; size += 8) {
         size_t *count = at_edge(size, JUNK);
         const unsigned char *bytes = (const unsigned char *)count;
