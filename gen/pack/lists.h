@@ -92,7 +92,7 @@ static inline void sequences_free(struct sequences *sequences)
 {
     free(sequences->items.at);
     free(sequences->ends.at);
-    *sequences = (struct sequences){0};
+    memset(sequences, 0, sizeof *sequences);
 }
 
 static inline void sequences_move(struct sequences *to, struct sequences *from)
