@@ -75,8 +75,7 @@ pmutab_status pmt_copy_options(void *ours, size_t our_size, const void *theirs, 
     if (!theirs)
         return PMUTAB_OK;
     size_t size = *(const size_t *)theirs;
-    /* The sizeof a pointer, a common slip, would drop every option unseen. */
-    if (size <= sizeof(void *) || size > OPTIONS_SIZE_MAX)
+    if (size < PMT_STRUCT_SIZE_MIN || size > OPTIONS_SIZE_MAX)
         return pmt_fail(error, PMUTAB_ERROR_ARGUMENT,
                         "the options give their size as %zu; set .size to their sizeof", size);
     for (size_t at = our_size; at < size; at++)

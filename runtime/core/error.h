@@ -20,6 +20,12 @@ pmutab_status pmt_fail_errno(pmutab_error *error, int number, const char *format
 
 pmutab_status pmt_fail_memory(pmutab_error *error);
 
+/* The least size that a caller's struct may give. The sizeof a pointer, a common slip, would leave
+ * every member unseen. */
+enum {
+    PMT_STRUCT_SIZE_MIN = sizeof(void *) + 1
+};
+
 /* Copies a caller's size-prefixed options, which may be NULL, shorter or longer, into ours. */
 pmutab_status pmt_copy_options(void *ours, size_t our_size, const void *theirs,
                                pmutab_error *error);

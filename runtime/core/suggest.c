@@ -37,7 +37,7 @@ size_t pmt_edit_distance(const char *a, size_t a_length, const char *b, size_t b
         for (size_t j = first; j <= last; j++) {
             char from = pmt_lower(a[i - 1]);
             char to = pmt_lower(b[j - 1]);
-            /* NOLINTNEXTLINE(clang-analyzer-core.*): the band moves by one, within its walls. */
+            /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): band and walls are all set. */
             row[j] = least(least(above[j], row[j - 1]) + 1, above[j - 1] + (from != to));
             if (i > 1 && j > 1 && from == pmt_lower(b[j - 2]) && pmt_lower(a[i - 2]) == to)
                 row[j] = least(row[j], two_above[j - 2] + 1);

@@ -224,7 +224,7 @@ pmutab_status pmutab_counters_get(const pmutab_counters *counters, int event,
     if (event < 0 || (size_t)event >= counters->plan->event_count)
         return pmt_fail(error, PMUTAB_ERROR_ARGUMENT, "the plan has no event %d", event);
     size_t size = count->size;
-    if (size <= sizeof(void *))
+    if (size < PMT_STRUCT_SIZE_MIN)
         return pmt_fail(error, PMUTAB_ERROR_ARGUMENT,
                         "the count gives its size as %zu; set .size to its sizeof", size);
     pmutab_count sum = pmt_counters_sum(counters, event, &ours, NULL);

@@ -56,7 +56,7 @@ static void test_options(void)
     pmutab_attrs_close(need(pmutab_encode(machine, "cpu/event=?/", &shorter, &error), &error));
     shorter.size = offsetof(pmutab_encode_options, parameters);
     pmutab_attrs_close(need(pmutab_encode(machine, "cycles", &shorter, &error), &error));
-    CHECK(!pmutab_encode(machine, "cpu/event=?/", &shorter, &error));
+    check_refusal("cpu/event=?/", &shorter, PMUTAB_ERROR_SYNTAX);
     longer.future = 1;
     check_refusal("cycles", &longer.options, PMUTAB_ERROR_VERSION);
     check_refusal("cycles", &new_flag, PMUTAB_ERROR_VERSION);
